@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.sluice</groupId>
+    <artifactId>sluice-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>sluice-examples</artifactId>
+  <description>Small runnable programs</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>sluice-reactor-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,57 @@
+package io.sluice.verbs;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * One thread's view of the devices of one {@link Scheme}: their connection manager and their
+ * events. A driving loop calls {@link #progress} and polls its completion queues on every turn,
+ * calls {@link #pollEvents} now and then, and calls {@link #await} when it has nothing to do.
+ */
+public interface Fabric extends AutoCloseable {
+  /** The devices present. They stay open until the fabric closes. */
+  List<Device> devices();
+
+  /** Listens for connections, each announced by {@link ConnectionEvent.Type#CONNECT_REQUEST}. */
+  Listener listen(Address address, int backlog, ServiceType type);
+
+  /**
+   * Starts finding the device and route to {@code peer}. {@link ConnectionEvent.Type#ADDR_RESOLVED}
+   * and then {@link ConnectionEvent.Type#ROUTE_RESOLVED} follow, or the error of either step.
+   */
+  Endpoint resolve(Address peer, Duration timeout, ServiceType type);
+
+  /**
+   * Takes over an incoming endpoint that another fabric of this scheme {@linkplain Endpoint#detach
+   * gave up}.
+   */
+  Endpoint adopt(Endpoint.Detached endpoint);
+
+  /**
+   * Lets a software NIC move packets, and does nothing on hardware. Never blocks, and costs nothing
+   * for connections that have long been idle. Returns the amount of work done.
+   */
+  int progress();
+
+  /**
+   * Hands waiting events to {@code handler}, already acknowledged, and returns how many. Never
+   * blocks, but may enter the kernel. The handler may call any verb.
+   */
+  int pollEvents(EventHandler handler);
+
+  /**
+   * Sleeps until {@link #progress} or {@link #pollEvents} may have work, {@link #wakeUp} is called
+   * or the time passes. May return early. Completions end the sleep only on an {@linkplain
+   * CompletionQueue#arm armed} queue. Call {@link #pollEvents} afterwards.
+   */
+  void await(long timeoutNanos);
+
+  /**
+   * Ends the current {@link #await}, or else the next. Any thread may call this, also after close.
+   */
+  void wakeUp();
+
+  /** Frees the fabric and whatever is still open on it. */
+  @Override
+  void close();
+}

@@ -1,0 +1,7 @@
+/** Verbs on hardware and simulated devices, and the link and streams that Sluice runs over them. */
+module io.sluice.transport {
+  requires transitive org.jspecify;
+  requires org.agrona;
+
+  exports io.sluice.verbs;
+}
