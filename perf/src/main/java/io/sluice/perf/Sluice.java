@@ -1,0 +1,92 @@
+package io.sluice.perf;
+
+import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Quantities;
+import io.sluice.verbs.Address;
+import java.time.Duration;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point: the list of commands, and how their failures reach the user. */
+@Command(
+    name = "sluice",
+    description = "Reactive messaging over RDMA, shared memory and TCP.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Sluice.Version.class,
+    scope = ScopeType.INHERIT,
+    showDefaultValues = true,
+    sortOptions = false,
+    subcommands = {
+      CommandLine.HelpCommand.class,
+    })
+public final class Sluice {
+  @Option(
+      names = "--verbose",
+      scope = ScopeType.INHERIT,
+      description = "Show a failure's stack trace.")
+  private boolean verbose;
+
+  private Sluice() {}
+
+  /** Exits with 0 when done, 1 on a failure and 2 on wrong usage. */
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  static CommandLine commandLine() {
+    Sluice sluice = new Sluice();
+    return new CommandLine(sluice)
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOverwrittenOptionsAllowed(true)
+        .registerConverter(Duration.class, Quantities::time)
+        .registerConverter(Address.class, Sluice::address)
+        .setParameterExceptionHandler((wrong, _) -> explainUsage(wrong))
+        .setExecutionExceptionHandler((failure, command, _) -> sluice.explain(failure, command));
+  }
+
+  private static Address address(String text) {
+    try {
+      return Address.parse(text);
+    } catch (IllegalArgumentException e) {
+      throw new TypeConversionException(e.getMessage());
+    }
+  }
+
+  private static int explainUsage(ParameterException wrong) {
+    CommandLine command = wrong.getCommandLine();
+    if (command.getParent() == null && command.getParseResult().originalArgs().isEmpty()) {
+      command.usage(command.getErr());
+      return ExitCode.USAGE;
+    }
+    command.getErr().println("sluice: " + wrong.getMessage());
+    if (!UnmatchedArgumentException.printSuggestions(wrong, command.getErr())) {
+      command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    }
+    return ExitCode.USAGE;
+  }
+
+  private int explain(Exception failure, CommandLine command) {
+    command.getErr().println("sluice: " + Failure.describe(failure));
+    if (verbose) {
+      failure.printStackTrace(command.getErr());
+    }
+    return ExitCode.SOFTWARE;
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Sluice.class.getPackage().getImplementationVersion();
+      return new String[] {"sluice " + Objects.requireNonNullElse(version, "(unpackaged)")};
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.sluice.perf.cli;
+
+import com.google.gson.FieldNamingPolicy;
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import java.io.PrintWriter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** A mixin that adds {@code --json}. Results go to standard output, all else to standard error. */
+public final class Output {
+  private static final Gson JSON =
+      new GsonBuilder()
+          .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
+          .serializeNulls()
+          .disableHtmlEscaping()
+          .create();
+
+  @Spec(Spec.Target.MIXEE)
+  @SuppressWarnings("NullAway.Init")
+  private CommandSpec command;
+
+  @Option(names = "--json", description = "Print the result as one JSON object.")
+  private boolean json;
+
+  /** Prints {@code data} as JSON, a record's names in snake case, or else {@code text}. */
+  public void result(Object data, String text) {
+    PrintWriter out = command.commandLine().getOut();
+    out.println(json ? JSON.toJson(data) : text.stripTrailing());
+    if (out.checkError() || System.out.checkError()) {
+      throw new Failure("The result was lost: standard output is closed or its disk is full.");
+    }
+  }
+
+  /** Tells the user something that is not a result. */
+  public void note(String message) {
+    command.commandLine().getErr().println(message);
+  }
+}
