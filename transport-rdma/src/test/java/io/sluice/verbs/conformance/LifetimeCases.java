@@ -1,6 +1,5 @@
 package io.sluice.verbs.conformance;
 
-import static io.sluice.verbs.CompletionStatus.LOC_PROT_ERR;
 import static io.sluice.verbs.ConnectionEvent.Type.DISCONNECTED;
 import static io.sluice.verbs.VerbsException.Reason.BUSY;
 import static io.sluice.verbs.VerbsException.Reason.INVALID;
@@ -89,7 +88,7 @@ interface LifetimeCases {
     if (pair.client().queuePair.post(write) == 0) {
       assertThat(pair.client().queuePair.postFailure().reason()).isEqualTo(INVALID);
     } else {
-      pair.client().expect(1, LOC_PROT_ERR);
+      pair.client().expectBadLocalBuffer(1);
     }
     rig.linger();
     target.assertUntouched();

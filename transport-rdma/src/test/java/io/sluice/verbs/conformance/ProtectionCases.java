@@ -16,6 +16,7 @@ import io.sluice.verbs.CompletionKind;
 import io.sluice.verbs.MemoryRegion;
 import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.ReceiveBatch;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -101,7 +102,7 @@ interface ProtectionCases {
     Memory foreign = rig.allocate(pair.client().device.allocateDomain(), 8, Set.of());
     Memory target = pair.server().memory(8);
     pair.client().write(1, foreign, target.address(), target.key());
-    pair.client().expect(1, LOC_PROT_ERR);
+    pair.client().expectBadLocalBuffer(1);
     target.assertUntouched();
   }
 
@@ -113,6 +114,23 @@ interface ProtectionCases {
     pair.client().read(1, sink, source.address(), source.key());
     pair.client().expectFault(1, LOC_PROT_ERR);
     sink.assertUntouched();
+  }
+
+  @Test
+  default void aReadsSinkNeedsRemoteWriteWhereTheManualSaysSo(Rig rig) throws IOException {
+    Pair pair = rig.connect();
+    Memory source = pair.server().memory(8);
+    Memory sink = pair.client().memory(8, LOCAL_WRITE);
+    pair.client().read(1, sink, source.address(), source.key());
+    if (DeviceTable.column(rig.subject.column())
+        .get("READ's sink needs REMOTE_WRITE")
+        .equals("yes")) {
+      assertThat(pair.client().next().status()).isNotEqualTo(SUCCESS);
+      sink.assertUntouched();
+    } else {
+      pair.client().expect(1, CompletionKind.READ);
+      sink.assertHolds(source);
+    }
   }
 
   @Test

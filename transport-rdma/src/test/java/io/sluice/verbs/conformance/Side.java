@@ -185,6 +185,15 @@ final class Side {
     }
   }
 
+  void expectBadLocalBuffer(long id) {
+    Done done = next();
+    assertThat(done.id()).isEqualTo(id);
+    // siw reports every failure to transmit as LOC_QP_OP_ERR.
+    if (!isIwarp() || done.status() != CompletionStatus.LOC_QP_OP_ERR) {
+      assertThat(done.status()).isEqualTo(CompletionStatus.LOC_PROT_ERR);
+    }
+  }
+
   /** Expects the one request that {@code fill} queues to be refused for want of {@code feature}. */
   void expectUnsupported(Feature feature, Consumer<SendBatch> fill) {
     assertThat(queuePair.post(batch(fill))).isZero();
