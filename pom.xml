@@ -19,6 +19,7 @@
   <modules>
     <module>transport-rdma</module>
     <module>reactor-api</module>
+    <module>latency</module>
     <module>examples</module>
     <module>perf</module>
   </modules>

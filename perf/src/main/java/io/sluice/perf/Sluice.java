@@ -2,6 +2,7 @@ package io.sluice.perf;
 
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Quantities;
+import io.sluice.perf.measure.ReportCommand;
 import io.sluice.verbs.Address;
 import java.time.Duration;
 import java.util.Objects;
@@ -25,6 +26,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     showDefaultValues = true,
     sortOptions = false,
     subcommands = {
+      ReportCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Sluice {

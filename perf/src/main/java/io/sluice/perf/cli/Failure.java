@@ -23,6 +23,13 @@ public final class Failure extends RuntimeException {
     super(message, cause);
   }
 
+  /** Flushes standard output, whose errors are otherwise silent. */
+  public static void requireOutputWritten() {
+    if (System.out.checkError()) {
+      throw new Failure("The result was lost: standard output is closed or its disk is full.");
+    }
+  }
+
   /** Any exception as one plain line. */
   public static String describe(Throwable thrown) {
     return switch (Exceptions.unwrap(thrown)) {

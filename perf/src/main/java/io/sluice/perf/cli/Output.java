@@ -28,9 +28,8 @@ public final class Output {
   public void result(Object data, String text) {
     PrintWriter out = command.commandLine().getOut();
     out.println(json ? JSON.toJson(data) : text.stripTrailing());
-    if (out.checkError() || System.out.checkError()) {
-      throw new Failure("The result was lost: standard output is closed or its disk is full.");
-    }
+    out.flush();
+    Failure.requireOutputWritten();
   }
 
   /** Tells the user something that is not a result. */

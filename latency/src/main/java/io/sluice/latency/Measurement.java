@@ -1,0 +1,327 @@
+package io.sluice.latency;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+import reactor.core.scheduler.Scheduler;
+
+/**
+ * A run in progress, as a step function: it needs no thread of its own, so it can share a poller's
+ * or follow a virtual clock. One thread at a time may {@link #step}; any may do the rest.
+ */
+public final class Measurement {
+  private static final int SENDS_PER_STEP = 64;
+  private static final long SAMPLE_NANOS = 20_000;
+  private static final int SLOW_REQUESTS_KEPT = 10_000;
+  private static final int MAX_INTERVALS = 100;
+  // So that the compiler has seen a phase end and another begin before the measured one does.
+  private static final int WARMUP_PHASES = 8;
+
+  /**
+   * How far a run has got.
+   *
+   * @param warmingUp whether the measured part is still to come
+   * @param received the replies of this part so far
+   * @param recentP99Nanos the 99th percentile of the last interval
+   */
+  public record Progress(boolean warmingUp, long received, long recentP99Nanos) {}
+
+  private final Load load;
+  private final Map<String, String> labels;
+  private final LongSupplier clock;
+  private final Requests requests;
+  private final @Nullable ThreadWitness thread;
+  private final StallCounter[] counters;
+  private final List<Witness> witnesses;
+  private final List<Phase> phases = new ArrayList<>();
+  private final LongestSpans slowest = new LongestSpans(SLOW_REQUESTS_KEPT);
+  private final AtomicReference<@Nullable String> stopReason = new AtomicReference<>();
+  private final CountDownLatch ended = new CountDownLatch(1);
+  private final long originNanos;
+  private final Instant startedAt = Instant.now();
+
+  private volatile Phase phase;
+  private int phaseIndex;
+  private long nextSampleNanos;
+  private long lastStepNanos;
+  private long atLimitNanos;
+  private @Nullable Run result;
+
+  Measurement(
+      Load load,
+      Map<String, String> labels,
+      LongSupplier clock,
+      Requests requests,
+      @Nullable ThreadWitness thread,
+      List<StallCounter> counters,
+      List<Witness> witnesses) {
+    this.load = load;
+    this.labels = labels;
+    this.clock = clock;
+    this.requests = requests;
+    this.thread = thread;
+    this.witnesses = witnesses;
+    this.counters = counters.toArray(new StallCounter[counters.size() + 1]);
+    this.counters[counters.size()] = new StallCounter(Cause.IN_FLIGHT_LIMIT, () -> atLimitNanos);
+    long warmupNanos = load.warmup().toNanos() / WARMUP_PHASES;
+    for (int i = 0; i < WARMUP_PHASES && warmupNanos > 0; i++) {
+      phases.add(new Phase(load, warmupNanos, 0, 1));
+    }
+    long catchUpNanos = load.isScheduled() ? load.timeout().toNanos() : 0;
+    phases.add(new Phase(load, load.duration().toNanos(), catchUpNanos, MAX_INTERVALS));
+    phase = phases.getFirst();
+    originNanos = clock.getAsLong();
+  }
+
+  /**
+   * Records replies and sends what is due, without blocking. Returns false once the run is over.
+   */
+  public boolean step() {
+    if (isOver()) {
+      return false;
+    }
+    long now = clock.getAsLong();
+    if (thread != null) {
+      thread.turn(now);
+    }
+    Phase current = phase;
+    if (!current.hasBegun()) {
+      begin(current, now);
+    }
+    if (!requests.hasRoom() && load.isScheduled()) {
+      atLimitNanos += now - lastStepNanos;
+    }
+    lastStepNanos = now;
+    requests.collect(current, slowest);
+    for (int i = 0;
+        i < SENDS_PER_STEP && canSend(current, now) && now >= current.nextDueNanos();
+        i++) {
+      requests.send(current.nextDueNanos());
+      current.onSent();
+    }
+
+    if (now >= nextSampleNanos) {
+      nextSampleNanos = now + SAMPLE_NANOS;
+      sample(now);
+    }
+    if (now >= current.endNanos() || stopReason.get() != null) {
+      windDown(current, now);
+    }
+    return !isOver();
+  }
+
+  private boolean canSend(Phase current, long now) {
+    return requests.hasRoom() && current.isSending(now);
+  }
+
+  private void begin(Phase next, long now) {
+    next.begin(now);
+    slowest.clear();
+    nextSampleNanos = now;
+    lastStepNanos = now;
+  }
+
+  private void sample(long now) {
+    for (StallCounter counter : counters) {
+      counter.sample(now);
+    }
+  }
+
+  /** A phase ends only when nothing is in flight, so no backlog of the warm-up is measured. */
+  private void windDown(Phase current, long now) {
+    boolean drained = requests.inFlight() == 0 && !current.isSending(now);
+    boolean gaveUp =
+        stopReason.get() != null || now - current.endNanos() >= load.timeout().toNanos();
+    if (drained && stopReason.get() == null && phaseIndex + 1 < phases.size()) {
+      phase = phases.get(++phaseIndex);
+    } else if (drained || gaveUp) {
+      sample(now);
+      requests.collect(current, slowest);
+      requests.cancelAll();
+      ended.countDown();
+    }
+  }
+
+  /**
+   * The latest time at which to step again. Whoever drives a virtual clock steps then, and also
+   * after each reply.
+   */
+  public long nextStepNanos() {
+    Phase current = phase;
+    if (!current.hasBegun()) {
+      return clock.getAsLong();
+    }
+    if (canSend(current, lastStepNanos)) {
+      return Math.max(lastStepNanos, current.nextDueNanos());
+    }
+    return current.endNanos() + (lastStepNanos < current.endNanos() ? 0 : load.timeout().toNanos());
+  }
+
+  /**
+   * Steps as a task that reschedules itself until the run is over, and returns at once. On a Sluice
+   * connection's scheduler, that is one step for each turn of its poller.
+   */
+  public Measurement driveOn(Scheduler scheduler) {
+    new Runnable() {
+      @Override
+      public void run() {
+        try {
+          if (step()) {
+            scheduler.schedule(this);
+          }
+        } catch (RuntimeException e) {
+          stop(e.toString());
+          ended.countDown();
+        }
+      }
+
+      void start() {
+        scheduler.schedule(this);
+      }
+    }.start();
+    return this;
+  }
+
+  /**
+   * Ends the run at its next step. It keeps what it has measured, and is invalid for this reason.
+   */
+  public void stop(String reason) {
+    if (!isOver()) {
+      stopReason.compareAndSet(null, reason);
+    }
+  }
+
+  /** Waits for the run to be over, and returns whether it is. */
+  public boolean await(Duration limit) throws InterruptedException {
+    return ended.await(limit.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  private boolean isOver() {
+    return ended.getCount() == 0;
+  }
+
+  /** A rough view for a live line, read without disturbing the generator. */
+  public Progress progress() {
+    Phase current = phase;
+    boolean warmingUp = !current.equals(phases.getLast());
+    long received =
+        warmingUp ? phases.stream().mapToLong(Phase::received).sum() : current.received();
+    return new Progress(
+        warmingUp, received, current.recent(clock.getAsLong()).getValueAtPercentile(99));
+  }
+
+  /**
+   * Ends the witnesses, which may block, and works out the result.
+   *
+   * @throws IllegalStateException if the run is not over
+   */
+  public synchronized Run result() {
+    if (!isOver()) {
+      throw new IllegalStateException("The run is not over: step it until step() returns false.");
+    }
+    if (result == null) {
+      Phase measured = phases.getLast();
+      List<String> notes = new ArrayList<>();
+      Attribution attribution = new Attribution(stalls(notes));
+      List<Interval> intervals = intervals(measured);
+      Histogram total = Interval.sum(intervals);
+      long median = total.getValueAtPercentile(50);
+      long slow = Math.max(median + 1, total.lowestEquivalentValue(total.getValueAtPercentile(99)));
+      List<Stall> slowRequests =
+          slowest.as(Cause.UNKNOWN).stream()
+              .filter(
+                  request ->
+                      measured.hasBegun() && request.endNanos() - request.startNanos() >= slow)
+              .toList();
+      result =
+          new Run(
+              new Summary(
+                  Summary.FORMAT_VERSION,
+                  startedAt.toString(),
+                  labels,
+                  Summary.SavedLoad.of(load),
+                  Machine.describe(),
+                  measured.sent(),
+                  measured.received(),
+                  measured.rateAchieved(lastStepNanos),
+                  problems(measured),
+                  notes,
+                  attribution.blame(slowRequests, median)),
+              intervals,
+              phases.subList(0, phases.size() - 1).stream()
+                  .flatMap(each -> intervals(each).stream())
+                  .toList());
+    }
+    return result;
+  }
+
+  private List<Interval> intervals(Phase of) {
+    return of.intervals(lastStepNanos, originNanos, startedAt.toEpochMilli());
+  }
+
+  private List<Stall> stalls(List<String> notes) {
+    List<Stall> stalls = new ArrayList<>();
+    for (StallCounter counter : counters) {
+      stalls.addAll(counter.stalls());
+    }
+    for (Witness witness : witnesses) {
+      try {
+        stalls.addAll(witness.end());
+      } catch (RuntimeException e) {
+        // A dead server cannot say what it saw, and the latencies still stand.
+        notes.add("Some causes may be missing: " + message(e));
+      }
+    }
+    return stalls;
+  }
+
+  private List<String> problems(Phase measured) {
+    List<String> problems = new ArrayList<>();
+    String stopped = stopReason.get();
+    Throwable failure = requests.firstFailure();
+    if (stopped != null) {
+      problems.add("It stopped early: " + stopped);
+    }
+    if (failure != null) {
+      problems.add(
+          String.format(
+              Locale.ROOT,
+              "%,d requests failed, the first with: %s",
+              requests.failed(),
+              message(failure)));
+    }
+    if (requests.inFlight() > 0) {
+      problems.add(
+          String.format(
+              Locale.ROOT,
+              "%,d requests were lost: no answer came%s.",
+              requests.inFlight(),
+              stopped == null ? " before the time-out" : ""));
+    }
+    if (measured.received() == 0) {
+      problems.add("No request was measured.");
+    } else if (stopped == null && load.isScheduled() && measured.missedRate()) {
+      problems.add(
+          String.format(
+              Locale.ROOT,
+              "It missed its rate: %,.0f of %,.0f requests a second were answered. Lower the rate.",
+              measured.rateAchieved(lastStepNanos),
+              load.rate()));
+    }
+    return problems;
+  }
+
+  private static String message(Throwable thrown) {
+    return Objects.requireNonNullElse(thrown.getMessage(), thrown.toString());
+  }
+}

@@ -1,0 +1,110 @@
+package io.sluice.latency;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import jdk.jfr.Event;
+import jdk.jfr.Name;
+import jdk.jfr.Recording;
+import jdk.jfr.StackTrace;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sees this JVM's {@linkplain Cause#GC_PAUSE GC pauses} and other {@linkplain Cause#SAFEPOINT
+ * safepoints}, on the clock of {@link System#nanoTime}. Flight Recorder holds them in memory, so
+ * nothing runs beside the measurement. A generator has its own; this is for a server's JVM.
+ */
+public final class PauseWitness implements Witness {
+  private static final String ANCHOR = "io.sluice.latency.Anchor";
+  private static final String GC_PAUSE = "jdk.GCPhasePause";
+  private static final String REACHING_SAFEPOINT = "jdk.SafepointBegin";
+  private static final String VM_OPERATION = "jdk.ExecuteVMOperation";
+  private static final int ANCHORS = 16;
+
+  private @Nullable Recording recording;
+
+  /** A witness that has seen nothing. */
+  public PauseWitness() {}
+
+  @Override
+  public synchronized void begin() {
+    if (recording != null) {
+      recording.close();
+    }
+    recording = new Recording();
+    recording.setToDisk(false);
+    for (String event : List.of(GC_PAUSE, REACHING_SAFEPOINT, VM_OPERATION)) {
+      recording.enable(event).withoutThreshold();
+    }
+    recording.enable(Anchor.class);
+    recording.start();
+  }
+
+  @Override
+  public synchronized List<Stall> end() {
+    if (recording == null) {
+      return List.of();
+    }
+    try (Recording ending = recording) {
+      recording = null;
+      for (int i = 0; i < ANCHORS; i++) {
+        Anchor anchor = new Anchor();
+        anchor.begin();
+        anchor.nanoTime = System.nanoTime();
+        anchor.commit();
+      }
+      Path file = Files.createTempFile("sluice-pauses", ".jfr");
+      try {
+        ending.dump(file);
+        return pauses(RecordingFile.readAllEvents(file));
+      } finally {
+        Files.delete(file);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static List<Stall> pauses(List<RecordedEvent> events) {
+    // An anchor reads nanoTime just after the recorder's clock, so the least difference is truest.
+    long offset =
+        events.stream()
+            .filter(event -> event.getEventType().getName().equals(ANCHOR))
+            .mapToLong(event -> event.getLong("nanoTime") - nanos(event.getStartTime()))
+            .min()
+            .orElseThrow();
+    List<Stall> stalls = new ArrayList<>();
+    for (RecordedEvent event : events) {
+      String name = event.getEventType().getName();
+      if (name.equals(GC_PAUSE)
+          || name.equals(REACHING_SAFEPOINT)
+          || (name.equals(VM_OPERATION) && event.getBoolean("safepoint"))) {
+        stalls.add(
+            new Stall(
+                name.equals(GC_PAUSE) ? Cause.GC_PAUSE : Cause.SAFEPOINT,
+                false,
+                nanos(event.getStartTime()) + offset,
+                nanos(event.getEndTime()) + offset));
+      }
+    }
+    return stalls;
+  }
+
+  private static long nanos(Instant time) {
+    return Duration.between(Instant.EPOCH, time).toNanos();
+  }
+
+  /** Ties the recorder's clock to {@link System#nanoTime}. */
+  @Name(ANCHOR)
+  @StackTrace(false)
+  static final class Anchor extends Event {
+    long nanoTime;
+  }
+}

@@ -1,0 +1,142 @@
+package io.sluice.latency;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Mono;
+
+/**
+ * The requests in flight. Their subscribers are reused, so the generator makes no garbage. Replies
+ * may come on any thread, and cross to the generator's on a lock-free stack.
+ */
+final class Requests {
+  private final List<Supplier<? extends Mono<?>>> connections;
+  private final LongSupplier clock;
+  private final boolean scheduled;
+  private final int limit;
+  private final List<Request> all = new ArrayList<>();
+  private final AtomicReference<@Nullable Request> ended = new AtomicReference<>();
+  private @Nullable Request free;
+  private int inFlight;
+  private int nextConnection;
+  private long failed;
+  private @Nullable Throwable firstFailure;
+
+  Requests(List<Supplier<? extends Mono<?>>> connections, Load load, LongSupplier clock) {
+    this.connections = connections;
+    this.clock = clock;
+    this.scheduled = load.isScheduled();
+    this.limit = scheduled ? load.maxInFlight() : connections.size();
+  }
+
+  boolean hasRoom() {
+    return inFlight < limit;
+  }
+
+  int inFlight() {
+    return inFlight;
+  }
+
+  long failed() {
+    return failed;
+  }
+
+  @Nullable Throwable firstFailure() {
+    return firstFailure;
+  }
+
+  void send(long dueNanos) {
+    Request request = free;
+    if (request == null) {
+      request = new Request(all.size());
+      all.add(request);
+    } else {
+      free = request.next;
+    }
+    if (scheduled) {
+      request.connection = nextConnection;
+      nextConnection = (nextConnection + 1) % connections.size();
+    }
+    inFlight++;
+    request.dueNanos = scheduled ? dueNanos : clock.getAsLong();
+    Mono<?> call;
+    try {
+      call = requireNonNull(connections.get(request.connection).get(), "The call returned null.");
+    } catch (RuntimeException e) {
+      call = Mono.error(e);
+    }
+    call.subscribe(request);
+  }
+
+  /** Records the requests that have ended since the last call. */
+  void collect(Phase phase, LongestSpans slowest) {
+    Request request = ended.get() == null ? null : ended.getAndSet(null);
+    while (request != null) {
+      if (request.failure == null) {
+        phase.onReply(request.dueNanos, request.doneNanos);
+        slowest.offer(request.dueNanos, request.doneNanos - request.dueNanos);
+      } else if (failed++ == 0) {
+        firstFailure = request.failure;
+      }
+      Request following = request.next;
+      request.failure = null;
+      request.subscription.lazySet(null);
+      request.next = free;
+      free = request;
+      inFlight--;
+      request = following;
+    }
+  }
+
+  void cancelAll() {
+    for (Request request : all) {
+      Subscription subscription = request.subscription.getAndSet(null);
+      if (subscription != null) {
+        subscription.cancel();
+      }
+    }
+  }
+
+  private final class Request implements CoreSubscriber<Object> {
+    final AtomicReference<@Nullable Subscription> subscription = new AtomicReference<>();
+    int connection;
+    long dueNanos;
+    long doneNanos;
+    @Nullable Throwable failure;
+    @Nullable Request next;
+
+    Request(int connection) {
+      this.connection = connection;
+    }
+
+    @Override
+    public void onSubscribe(Subscription given) {
+      subscription.lazySet(given);
+      given.request(Long.MAX_VALUE);
+    }
+
+    @Override
+    public void onNext(Object reply) {}
+
+    @Override
+    public void onError(Throwable thrown) {
+      failure = thrown;
+      onComplete();
+    }
+
+    @Override
+    public void onComplete() {
+      doneNanos = clock.getAsLong();
+      do {
+        next = ended.get();
+      } while (!ended.compareAndSet(next, this));
+    }
+  }
+}

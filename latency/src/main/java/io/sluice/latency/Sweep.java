@@ -1,0 +1,84 @@
+package io.sluice.latency;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Runs at several rates, and the highest of them that kept its 99th percentile within a limit. */
+public final class Sweep {
+  private static final int MAX_DOUBLINGS = 20;
+  private static final int BISECTIONS = 3;
+  // A p99 needs 1,000 samples, and a Poisson schedule may fall short of its mean.
+  private static final double LEAST_SAMPLES = 1200;
+
+  private final Duration p99;
+  private final Function<Load, Run> measure;
+  private final List<Run> runs = new ArrayList<>();
+
+  private Sweep(Duration p99, Function<Load, Run> measure) {
+    this.p99 = p99;
+    this.measure = measure;
+  }
+
+  /**
+   * Doubles or halves the rate of {@code first} until one rate is within {@code p99} and the next
+   * is not, then narrows that to 9%. It tries no rate too low to give a p99 in the load's duration.
+   *
+   * @param measure runs one load, as {@link Generator#run} does
+   */
+  public static Sweep search(Load first, Duration p99, Function<Load, Run> measure) {
+    Sweep sweep = new Sweep(p99, measure);
+    double least = LEAST_SAMPLES * 1e9 / first.duration().toNanos();
+    double rate = Math.max(first.rate(), least);
+    double within = 0;
+    double beyond = Double.POSITIVE_INFINITY;
+    int bisections = 0;
+    for (int i = 0;
+        i < MAX_DOUBLINGS + BISECTIONS && rate >= least && rate <= 1e9 && bisections <= BISECTIONS;
+        i++) {
+      if (sweep.tries(first.withRate(rate))) {
+        within = rate;
+      } else {
+        beyond = rate;
+      }
+      if (within == 0) {
+        rate /= 2;
+      } else if (Double.isInfinite(beyond)) {
+        rate *= 2;
+      } else {
+        rate = Math.sqrt(within * beyond);
+        bisections++;
+      }
+    }
+    return sweep;
+  }
+
+  /** Runs each of {@code loads}. */
+  public static Sweep over(List<Load> loads, Duration p99, Function<Load, Run> measure) {
+    Sweep sweep = new Sweep(p99, measure);
+    loads.forEach(sweep::tries);
+    return sweep;
+  }
+
+  private boolean tries(Load load) {
+    runs.add(measure.apply(load));
+    return isWithin(runs.getLast());
+  }
+
+  private boolean isWithin(Run run) {
+    return run.isValid() && run.hasSamplesFor(99) && run.percentileNanos(99) <= p99.toNanos();
+  }
+
+  /** Every run, by rising rate. */
+  public List<Run> runs() {
+    return runs.stream().sorted(Comparator.comparingDouble(run -> run.load().rate())).toList();
+  }
+
+  /** The valid run of the highest rate whose p99 has enough samples and is within the limit. */
+  public Optional<Run> best() {
+    return runs().reversed().stream().filter(this::isWithin).findFirst();
+  }
+}
