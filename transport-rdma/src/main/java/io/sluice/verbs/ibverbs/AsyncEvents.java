@@ -1,0 +1,92 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.AsyncEvent;
+import io.sluice.verbs.ibverbs.VerbsAbi.Async;
+import io.sluice.verbs.ibverbs.VerbsAbi.Context;
+import java.lang.foreign.Arena;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * Routes a context's async events. They come through one descriptor for the whole process, so
+ * whichever fabric reads one hands it to the fabric that it concerns.
+ */
+final class AsyncEvents {
+  final int descriptor;
+  private final Libraries libraries;
+  private final long context;
+  private final Map<Long, Resource> objects = new ConcurrentHashMap<>();
+  private final List<HardwareDevice> devices = new CopyOnWriteArrayList<>();
+
+  AsyncEvents(Libraries libraries, long context) {
+    this.libraries = libraries;
+    this.context = context;
+    descriptor = Context.ASYNC_FD.get(context);
+    libraries.neverBlock(descriptor);
+  }
+
+  void watch(HardwareDevice device) {
+    devices.add(device);
+  }
+
+  void watch(Resource object) {
+    objects.put(object.pointer, object);
+  }
+
+  void forget(HardwareDevice device) {
+    devices.remove(device);
+  }
+
+  /** Leaves alone another thread's object that has since been given the same address. */
+  void forget(Resource object) {
+    objects.remove(object.pointer, object);
+  }
+
+  /**
+   * Reads and routes all that is waiting. One reader at a time, so that events keep their order.
+   */
+  synchronized void drain() {
+    try (Arena arena = Arena.ofConfined()) {
+      long event = Struct.allocate(arena, Async.SIZE);
+      while (libraries.attempt(Call.IBV_GET_ASYNC_EVENT, context, event) == 0) {
+        try {
+          AsyncEvent.Type type = Codes.asyncEvent(Async.EVENT_TYPE.get(event));
+          if (type != null) {
+            route(type, event);
+          }
+        } finally {
+          // Until this, destroying the object waits, so its address cannot have been reused.
+          libraries.call(Call.IBV_ACK_ASYNC_EVENT, event);
+        }
+      }
+    }
+  }
+
+  private void route(AsyncEvent.Type type, long event) {
+    switch (type) {
+      case DEVICE_FATAL -> broadcast(type, 0);
+      case PORT_ACTIVE,
+          PORT_ERR,
+          LID_CHANGE,
+          PKEY_CHANGE,
+          SM_CHANGE,
+          CLIENT_REREGISTER,
+          GID_CHANGE ->
+          broadcast(type, Async.PORT_NUM.get(event));
+      default -> {
+        Resource object = objects.get(Async.OBJECT.get(event));
+        if (object != null) {
+          object.fabric.send(new AsyncEvent(type, object, 0));
+        }
+      }
+    }
+  }
+
+  private void broadcast(AsyncEvent.Type type, int port) {
+    for (HardwareDevice device : devices) {
+      device.fabric.send(new AsyncEvent(type, device, port));
+    }
+  }
+}

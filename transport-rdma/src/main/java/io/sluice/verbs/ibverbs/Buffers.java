@@ -1,0 +1,53 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.MemoryRegion;
+import io.sluice.verbs.WorkRequest;
+import io.sluice.verbs.ibverbs.VerbsAbi.DataBuf;
+import io.sluice.verbs.ibverbs.VerbsAbi.Sge;
+
+/** Lays a request's buffers out as {@code ibv_sge}s. The writers return where the list ends. */
+final class Buffers {
+  private Buffers() {}
+
+  /** The device checks these against their keys, so a closed or foreign region is harmless. */
+  static long write(long list, WorkRequest request) {
+    // A loop costs more to enter than the usual single buffer costs to write.
+    if (request.buffers() == 1) {
+      return write(list, request, 0);
+    }
+    long at = list;
+    for (int index = 0; index < request.buffers(); index++) {
+      at = write(at, request, index);
+    }
+    return at;
+  }
+
+  private static long write(long at, WorkRequest request, int index) {
+    MemoryRegion region = request.region(index);
+    Sge.ADDR.set(at, region.address() + request.offset(index));
+    Sge.LENGTH.set(at, request.length(index));
+    Sge.LKEY.set(at, region.localKey());
+    return at + Sge.SIZE;
+  }
+
+  /** The CPU copies inline data and checks no key, so it must be known to be there. */
+  static boolean canInline(WorkRequest request) {
+    for (int index = 0; index < request.buffers(); index++) {
+      if (!(request.region(index) instanceof HardwareRegion region && region.isReadable())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** An {@code ibv_data_buf} is an {@code ibv_sge} with key 0, so this list serves as either. */
+  static long writeInline(long list, WorkRequest request) {
+    long at = list;
+    for (int index = 0; index < request.buffers(); index++, at += DataBuf.SIZE) {
+      HardwareRegion region = (HardwareRegion) request.region(index);
+      DataBuf.ADDR.set(at, region.hostAddress + request.offset(index));
+      DataBuf.LENGTH.set(at, request.length(index));
+    }
+    return at;
+  }
+}

@@ -1,0 +1,170 @@
+package io.sluice.verbs.ibverbs;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.verbs.Address;
+import io.sluice.verbs.ConnectionEvent;
+import io.sluice.verbs.Endpoint;
+import io.sluice.verbs.Listener;
+import io.sluice.verbs.Scheme;
+import io.sluice.verbs.ServiceType;
+import io.sluice.verbs.VerbsException;
+import io.sluice.verbs.VerbsException.Reason;
+import io.sluice.verbs.ibverbs.CmAbi.CmChannel;
+import io.sluice.verbs.ibverbs.CmAbi.CmEvent;
+import io.sluice.verbs.ibverbs.CmAbi.CmId;
+import java.lang.foreign.Arena;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A fabric's {@code rdma_event_channel}, and the ids on it. */
+final class ConnectionManager {
+  final IbverbsFabric fabric;
+  private final Libraries libraries;
+  private final long channel;
+  private final Map<Long, HardwareEndpoint> endpoints = new HashMap<>();
+  private final Map<Long, HardwareListener> listeners = new HashMap<>();
+  // Steps that failed at once, to report as if they had failed later. At most one per endpoint.
+  private final Queue<ConnectionEvent> failures = new ArrayDeque<>();
+
+  ConnectionManager(IbverbsFabric fabric) {
+    this.fabric = fabric;
+    libraries = fabric.libraries;
+    channel = libraries.call(Call.RDMA_CREATE_EVENT_CHANNEL);
+    if (channel == 0) {
+      int errno = Downcall.errno();
+      throw errno == Errno.ENODEV || errno == Errno.ENOENT
+          ? new VerbsException(
+              Reason.NO_DEVICE,
+              "The RDMA connection manager is missing. Load it (modprobe rdma_ucm), and give this"
+                  + " process access to /dev/infiniband/rdma_cm.")
+          : libraries.failure("open the connection manager", "rdma_create_event_channel", errno);
+    }
+    libraries.neverBlock(descriptor());
+  }
+
+  int descriptor() {
+    return CmChannel.FD.get(channel);
+  }
+
+  static InetSocketAddress socketOf(Address address) {
+    if (address.scheme() != Scheme.RDMA) {
+      throw new VerbsException(
+          Reason.INVALID, address + " is not for an RDMA device. Write rdma://host:port.");
+    }
+    return address.socket();
+  }
+
+  Listener listen(Address address, int backlog, ServiceType type) {
+    InetSocketAddress socket = socketOf(address);
+    HardwareEndpoint endpoint = keep(createId(type), type, address, 0);
+    try (Arena arena = Arena.ofConfined()) {
+      String what = "listen on " + address;
+      libraries.run(what, Call.RDMA_BIND_ADDR, endpoint.pointer, Marshal.socket(arena, socket));
+      libraries.run(what, Call.RDMA_LISTEN, endpoint.pointer, backlog);
+    } catch (VerbsException e) {
+      endpoint.close();
+      throw e;
+    }
+    int port = endpoint.localAddress().port();
+    HardwareListener listener =
+        new HardwareListener(
+            endpoint, Address.of(Scheme.RDMA, new InetSocketAddress(socket.getAddress(), port)));
+    listeners.put(endpoint.pointer, listener);
+    return listener;
+  }
+
+  Endpoint resolve(Address peer, Duration timeout, ServiceType type) {
+    InetSocketAddress socket = socketOf(peer);
+    int millis = Math.clamp(TimeUnit.MILLISECONDS.convert(timeout), 1, Integer.MAX_VALUE);
+    HardwareEndpoint endpoint = keep(createId(type), type, peer, millis);
+    try (Arena arena = Arena.ofConfined()) {
+      long to = Marshal.socket(arena, socket);
+      int errno = libraries.attempt(Call.RDMA_RESOLVE_ADDR, endpoint.pointer, 0, to, millis);
+      if (errno != 0) {
+        fail(endpoint, ConnectionEvent.Type.ADDR_ERROR, errno);
+      }
+    }
+    return endpoint;
+  }
+
+  Endpoint adopt(DetachedEndpoint detached) {
+    return keep(detached.moveTo(channel), detached.type, null, 0);
+  }
+
+  private long createId(ServiceType type) {
+    try (Arena arena = Arena.ofConfined()) {
+      long out = Struct.allocate(arena, Struct.POINTER_SIZE);
+      int space = type == ServiceType.RELIABLE ? CmId.PS_TCP : CmId.PS_UDP;
+      libraries.run("create an endpoint", Call.RDMA_CREATE_ID, channel, out, 0, space);
+      return Struct.POINTER.get(out);
+    }
+  }
+
+  private HardwareEndpoint keep(long id, ServiceType type, @Nullable Address peer, int millis) {
+    HardwareEndpoint endpoint = new HardwareEndpoint(this, id, type, peer, millis);
+    endpoints.put(id, endpoint);
+    return endpoint;
+  }
+
+  void forget(HardwareEndpoint endpoint) {
+    endpoints.remove(endpoint.pointer);
+    listeners.remove(endpoint.pointer);
+    failures.removeIf(failure -> failure.endpoint().equals(endpoint));
+  }
+
+  void fail(HardwareEndpoint endpoint, ConnectionEvent.Type type, int errno) {
+    failures.add(ConnectionEvents.failure(type, endpoint, -errno));
+    fabric.wakeUp();
+  }
+
+  /** The next event, already acknowledged; null if there is none. */
+  @Nullable ConnectionEvent next(boolean readable) {
+    ConnectionEvent event = failures.poll();
+    if (event == null && readable) {
+      event = read();
+    }
+    if (event != null) {
+      ((HardwareEndpoint) event.endpoint()).on(event.type());
+    }
+    return event;
+  }
+
+  private @Nullable ConnectionEvent read() {
+    try (Arena arena = Arena.ofConfined()) {
+      long out = Struct.allocate(arena, Struct.POINTER_SIZE);
+      if (libraries.attempt(Call.RDMA_GET_CM_EVENT, channel, out) != 0) {
+        return null;
+      }
+      long event = Struct.POINTER.get(out);
+      try {
+        return translate(event);
+      } finally {
+        libraries.call(Call.RDMA_ACK_CM_EVENT, event);
+      }
+    }
+  }
+
+  private @Nullable ConnectionEvent translate(long event) {
+    ConnectionEvent.Type type = Codes.connectionEvent(CmEvent.EVENT.get(event));
+    if (type == null) {
+      return null;
+    }
+    long id = CmEvent.ID.get(event);
+    boolean request = type == ConnectionEvent.Type.CONNECT_REQUEST;
+    long known = request ? CmEvent.LISTEN_ID.get(event) : id;
+    HardwareEndpoint endpoint = requireNonNull(endpoints.get(known));
+    return ConnectionEvents.read(
+        event, type, request ? keep(id, endpoint.type, null, 0) : endpoint, listeners.get(known));
+  }
+
+  void close() {
+    libraries.call(Call.RDMA_DESTROY_EVENT_CHANNEL, channel);
+  }
+}

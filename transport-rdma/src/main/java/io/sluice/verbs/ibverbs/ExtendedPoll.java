@@ -1,0 +1,101 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.CompletionKind;
+import io.sluice.verbs.CompletionStatus;
+import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.ibverbs.VerbsAbi.CqEx;
+import io.sluice.verbs.ibverbs.VerbsAbi.CqInit;
+import io.sluice.verbs.ibverbs.VerbsAbi.PollAttr;
+import io.sluice.verbs.ibverbs.VerbsAbi.Wc;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Polls through {@code ibv_start_poll}. Entries are copied out before any handler runs, because the
+ * provider holds its lock from the start of a poll to the end.
+ */
+final class ExtendedPoll {
+  private final long queue;
+  private final boolean hasLids;
+  private final MemorySegment noOptions = Arena.ofAuto().allocate(PollAttr.SIZE, Long.BYTES);
+  private final Verb start;
+  private final Verb next;
+  private final Verb end;
+  private final Verb opcode;
+  private final Verb vendorError;
+  private final Verb length;
+  private final Verb immediate;
+  private final Verb pairNumber;
+  private final Verb sourcePair;
+  private final Verb flags;
+  private final Verb sourceLid;
+
+  ExtendedPoll(Nic nic, long queue) {
+    this.queue = queue;
+    hasLids = nic.capabilities.linkLayer() == LinkLayer.INFINIBAND;
+    start = nic.verb(CqEx.START_POLL, queue);
+    next = nic.verb(CqEx.NEXT_POLL, queue);
+    end = nic.verb(CqEx.END_POLL, queue);
+    opcode = nic.verb(CqEx.READ_OPCODE, queue);
+    vendorError = nic.verb(CqEx.READ_VENDOR_ERR, queue);
+    length = nic.verb(CqEx.READ_BYTE_LEN, queue);
+    immediate = nic.verb(CqEx.READ_IMM_DATA, queue);
+    pairNumber = nic.verb(CqEx.READ_QP_NUM, queue);
+    sourcePair = nic.verb(CqEx.READ_SRC_QP, queue);
+    flags = nic.verb(CqEx.READ_WC_FLAGS, queue);
+    sourceLid = nic.verb(CqEx.READ_SLID, queue);
+  }
+
+  /** The address of a new {@code ibv_cq_init_attr_ex} that asks for every field read here. */
+  static long attributes(Arena arena, LinkLayer link, int capacity, long channel) {
+    long init = Struct.allocate(arena, CqInit.SIZE);
+    CqInit.CQE.set(init, capacity);
+    CqInit.CHANNEL.set(init, channel);
+    CqInit.WC_FLAGS.set(
+        init,
+        CqInit.WITH_BYTE_LEN
+            | CqInit.WITH_IMM
+            | CqInit.WITH_QP_NUM
+            | CqInit.WITH_SRC_QP
+            | (link == LinkLayer.INFINIBAND ? CqInit.WITH_SLID : 0));
+    return init;
+  }
+
+  /** Does what {@code ibv_poll_cq} does. */
+  int poll(int limit, long entries) {
+    int result = start.call(queue, noOptions.address(), 0);
+    if (result != 0) {
+      return result == Errno.ENOENT ? 0 : -1;
+    }
+    int count = 0;
+    do {
+      copy(entries + (long) count++ * Wc.SIZE);
+    } while (count < limit && next.call(queue) == 0);
+    end.call(queue);
+    return count;
+  }
+
+  private void copy(long entry) {
+    int status = CqEx.STATUS.get(queue);
+    Wc.WR_ID.set(entry, CqEx.WR_ID.get(queue));
+    Wc.STATUS.set(entry, status);
+    Wc.QP_NUM.set(entry, pairNumber.call(queue));
+    if (Codes.status(status) != CompletionStatus.SUCCESS) {
+      Wc.VENDOR_ERR.set(entry, vendorError.call(queue));
+      return;
+    }
+    int kind = opcode.call(queue);
+    int bits = flags.call(queue);
+    Wc.VENDOR_ERR.set(entry, 0);
+    Wc.OPCODE.set(entry, kind);
+    Wc.WC_FLAGS.set(entry, bits);
+    Wc.BYTE_LEN.set(entry, length.call(queue));
+    if ((bits & (Wc.WITH_IMM | Wc.WITH_INV)) != 0) {
+      Wc.IMM_DATA.set(entry, immediate.call(queue));
+    }
+    if (Codes.kind(kind) == CompletionKind.RECEIVE) {
+      Wc.SRC_QP.set(entry, sourcePair.call(queue));
+      Wc.SLID.set(entry, hasLids ? sourceLid.call(queue) & 0xffff : 0);
+    }
+  }
+}

@@ -1,0 +1,278 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.Address;
+import io.sluice.verbs.AsyncEvent;
+import io.sluice.verbs.ConnectParameters;
+import io.sluice.verbs.ConnectionEvent;
+import io.sluice.verbs.Endpoint;
+import io.sluice.verbs.Feature;
+import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.PathRecord;
+import io.sluice.verbs.ProtectionDomain;
+import io.sluice.verbs.QueuePair;
+import io.sluice.verbs.QueuePairSpec;
+import io.sluice.verbs.QueuePairState;
+import io.sluice.verbs.Scheme;
+import io.sluice.verbs.ServiceType;
+import io.sluice.verbs.VerbsException;
+import io.sluice.verbs.VerbsException.Reason;
+import io.sluice.verbs.ibverbs.CmAbi.CmId;
+import io.sluice.verbs.ibverbs.CmAbi.ConnParam;
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
+import java.net.InetSocketAddress;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** An {@code rdma_cm_id}. Its phase guards the calls on which librdmacm would crash. */
+final class HardwareEndpoint extends Resource implements Endpoint {
+  enum Phase {
+    RESOLVING,
+    RESOLVED,
+    REQUESTED,
+    CONNECTING,
+    CONNECTED,
+    ENDED
+  }
+
+  final ServiceType type;
+  private final ConnectionManager manager;
+  private final int resolveMillis;
+  private final Set<InetSocketAddress> groups = new HashSet<>();
+  private Phase phase;
+  private @Nullable Address peer;
+  private @Nullable HardwareQueuePair pair;
+
+  /** An endpoint that is resolving {@code peer}, or an incoming one if that is null. */
+  HardwareEndpoint(
+      ConnectionManager manager,
+      long id,
+      ServiceType type,
+      @Nullable Address peer,
+      int resolveMillis) {
+    super(manager.fabric, "endpoint", id, List.of());
+    this.manager = manager;
+    this.type = type;
+    this.peer = peer;
+    this.resolveMillis = resolveMillis;
+    phase = peer == null ? Phase.REQUESTED : Phase.RESOLVING;
+  }
+
+  /** Takes the step that an event calls for, before the handler hears of it. */
+  void on(ConnectionEvent.Type event) {
+    switch (event) {
+      case ADDR_RESOLVED -> {
+        int errno = libraries.attempt(Call.RDMA_RESOLVE_ROUTE, pointer, resolveMillis);
+        if (errno != 0) {
+          manager.fail(this, ConnectionEvent.Type.ROUTE_ERROR, errno);
+        }
+      }
+      case ROUTE_RESOLVED -> phase = Phase.RESOLVED;
+      case ESTABLISHED -> {
+        if (phase == Phase.CONNECTING) {
+          enter(Phase.CONNECTED, QueuePairState.READY_TO_SEND);
+        }
+      }
+      // On InfiniBand and RoCE the peer hears nothing, and nothing is flushed, until this end
+      // disconnects too.
+      case DISCONNECTED -> disconnect();
+      case REJECTED -> enter(Phase.ENDED, QueuePairState.ERROR);
+      case ADDR_ERROR, ROUTE_ERROR, CONNECT_ERROR, UNREACHABLE -> phase = Phase.ENDED;
+      default -> {}
+    }
+  }
+
+  private void enter(Phase newPhase, QueuePairState state) {
+    phase = newPhase;
+    if (pair != null) {
+      pair.reached(state);
+    }
+  }
+
+  void onFirstPacket() {
+    // Fails, harmlessly, if the connection is established by now.
+    libraries.call(Call.RDMA_NOTIFY, pointer, Codes.code(AsyncEvent.Type.COMM_EST));
+  }
+
+  @Override
+  public HardwareDevice device() {
+    long context = CmId.VERBS.get(live());
+    if (context == 0) {
+      throw invalid("The endpoint has no device yet. Wait for ADDR_RESOLVED.");
+    }
+    return fabric.device(context);
+  }
+
+  @Override
+  public Address localAddress() {
+    return Address.of(Scheme.RDMA, Marshal.readSocket(CmId.SRC_ADDR.of(live())));
+  }
+
+  @Override
+  public Address peerAddress() {
+    if (peer == null) {
+      peer = Address.of(Scheme.RDMA, Marshal.readSocket(CmId.DST_ADDR.of(live())));
+    }
+    return peer;
+  }
+
+  @Override
+  public Optional<PathRecord> path() {
+    long path = CmId.PATH_REC.get(live());
+    return path == 0 || CmId.NUM_PATHS.get(pointer) == 0 || linkLayer() == LinkLayer.IWARP
+        ? Optional.empty()
+        : Optional.of(Marshal.readPath(path));
+  }
+
+  private LinkLayer linkLayer() {
+    return device().capabilities().linkLayer();
+  }
+
+  @Override
+  public QueuePair createQueuePair(ProtectionDomain domain, QueuePairSpec spec) {
+    HardwareDomain own = own(HardwareDomain.class, domain);
+    device().checkOwns(own.device);
+    if (pair != null) {
+      throw invalid("The endpoint already has a queue pair. Use another endpoint.");
+    }
+    pair = new QueuePairBuilder(own, type, spec, this).build();
+    return pair;
+  }
+
+  void destroyQueuePair() {
+    List.copyOf(groups).forEach(this::leave);
+    libraries.call(Call.RDMA_DESTROY_QP, pointer);
+    pair = null;
+  }
+
+  @Override
+  public void connect(ConnectParameters parameters) {
+    expect(Phase.RESOLVED, "connect", "Connect once, after ROUTE_RESOLVED.");
+    offer("connect to ", Call.RDMA_CONNECT, parameters, linkLayer().maxConnectData());
+    phase = Phase.CONNECTING;
+  }
+
+  @Override
+  public void accept(ConnectParameters parameters) {
+    expect(Phase.REQUESTED, "accept", "Answer a CONNECT_REQUEST once.");
+    offer("accept ", Call.RDMA_ACCEPT, parameters, linkLayer().maxAcceptData());
+    enter(Phase.CONNECTED, QueuePairState.READY_TO_SEND);
+  }
+
+  private void offer(String what, Call call, ConnectParameters parameters, int maxData) {
+    if (pair == null) {
+      throw invalid("The endpoint has no queue pair. Create one first.");
+    }
+    int maxReads = device().capabilities().maxReadsInFlight();
+    int reads = Math.max(parameters.responderResources(), parameters.initiatorDepth());
+    device().checkSize("READs in flight", reads, 0, maxReads);
+    byte[] data = parameters.privateData();
+    try (Arena arena = Arena.ofConfined()) {
+      long at = Struct.allocate(arena, ConnParam.SIZE);
+      ConnParam.PRIVATE_DATA.set(at, privateData(arena, data, maxData));
+      ConnParam.PRIVATE_DATA_LEN.set(at, data.length);
+      ConnParam.RESPONDER_RESOURCES.set(at, parameters.responderResources());
+      ConnParam.INITIATOR_DEPTH.set(at, parameters.initiatorDepth());
+      ConnParam.FLOW_CONTROL.set(at, 1);
+      ConnParam.RETRY_COUNT.set(at, parameters.retryCount());
+      ConnParam.RNR_RETRY_COUNT.set(at, parameters.rnrRetryCount());
+      libraries.run(what + peerAddress(), call, pointer, at);
+    }
+  }
+
+  @Override
+  public void reject(byte[] privateData) {
+    expect(Phase.REQUESTED, "reject", "Answer a CONNECT_REQUEST once.");
+    try (Arena arena = Arena.ofConfined()) {
+      long data = privateData(arena, privateData, linkLayer().maxRejectData());
+      libraries.run("reject " + peerAddress(), Call.RDMA_REJECT, pointer, data, privateData.length);
+    }
+    phase = Phase.ENDED;
+  }
+
+  private long privateData(Arena arena, byte[] data, int limit) {
+    if (data.length > limit) {
+      throw invalid(
+          "%d bytes of private data are too many for %s. Send at most %d."
+              .formatted(data.length, linkLayer(), limit));
+    }
+    return data.length == 0 ? 0 : arena.allocateFrom(ValueLayout.JAVA_BYTE, data).address();
+  }
+
+  @Override
+  public void disconnect() {
+    if (!isClosed() && phase == Phase.CONNECTED && type == ServiceType.RELIABLE) {
+      // Fails only if the connection has already ended, which an event reports.
+      libraries.call(Call.RDMA_DISCONNECT, pointer);
+      enter(Phase.ENDED, QueuePairState.ERROR);
+    }
+  }
+
+  @Override
+  public void joinMulticast(Address group) {
+    device().capabilities().require(Feature.MULTICAST);
+    InetSocketAddress socket = ConnectionManager.socketOf(group);
+    if (type != ServiceType.DATAGRAM || groups.contains(socket)) {
+      throw invalid("Could not join " + group + ". Join each group once, on a datagram endpoint.");
+    }
+    try (Arena arena = Arena.ofConfined()) {
+      libraries.run(
+          "join " + group, Call.RDMA_JOIN_MULTICAST, pointer, Marshal.socket(arena, socket), 0);
+    }
+    groups.add(socket);
+  }
+
+  @Override
+  public void leaveMulticast(Address group) {
+    device().capabilities().require(Feature.MULTICAST);
+    InetSocketAddress socket = ConnectionManager.socketOf(group);
+    if (!groups.contains(socket)) {
+      throw invalid("Could not leave " + group + ". Leave only a group that was joined.");
+    }
+    leave(socket);
+  }
+
+  private void leave(InetSocketAddress group) {
+    groups.remove(group);
+    try (Arena arena = Arena.ofConfined()) {
+      // librdmacm forgets the group whatever the kernel answers.
+      libraries.call(Call.RDMA_LEAVE_MULTICAST, pointer, Marshal.socket(arena, group));
+    }
+  }
+
+  @Override
+  public Detached detach() {
+    expect(Phase.REQUESTED, "detach", "Detach an incoming endpoint before answering it.");
+    if (pair != null) {
+      throw invalid("The endpoint has a queue pair. Detach it before creating one.");
+    }
+    Detached detached = new DetachedEndpoint(libraries, pointer, type);
+    manager.forget(this);
+    abandon();
+    return detached;
+  }
+
+  private void expect(Phase expected, String verb, String remedy) {
+    live();
+    if (phase != expected) {
+      throw invalid("Could not " + verb + ": the endpoint is " + phase + ". " + remedy);
+    }
+  }
+
+  private static VerbsException invalid(String message) {
+    return new VerbsException(Reason.INVALID, message);
+  }
+
+  @Override
+  void destroy() {
+    if (pair != null) {
+      pair.close();
+    }
+    List.copyOf(groups).forEach(this::leave);
+    destroyWith(Call.RDMA_DESTROY_ID);
+    manager.forget(this);
+  }
+}

@@ -1,0 +1,237 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.Feature;
+import io.sluice.verbs.Gid;
+import io.sluice.verbs.Operation;
+import io.sluice.verbs.QueuePair;
+import io.sluice.verbs.QueuePairAttributes;
+import io.sluice.verbs.QueuePairSpec;
+import io.sluice.verbs.QueuePairState;
+import io.sluice.verbs.ReceiveBatch;
+import io.sluice.verbs.SendBatch;
+import io.sluice.verbs.ServiceType;
+import io.sluice.verbs.VerbsException;
+import io.sluice.verbs.ibverbs.VerbsAbi.Context;
+import io.sluice.verbs.ibverbs.VerbsAbi.GidRaw;
+import io.sluice.verbs.ibverbs.VerbsAbi.Qp;
+import io.sluice.verbs.ibverbs.VerbsAbi.QpAttr;
+import io.sluice.verbs.ibverbs.VerbsAbi.QpInit;
+import io.sluice.verbs.ibverbs.VerbsAbi.QpMask;
+import java.lang.foreign.Arena;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** An {@code ibv_qp}. */
+final class HardwareQueuePair extends Resource implements QueuePair {
+  // These came with rdma-core 46; earlier releases answer 0 when given the flag.
+  private static final int RETURN_CAPS =
+      Abi.recentConstant("IBV_QUERY_QP_DATA_IN_ORDER_RETURN_CAPS", 1);
+  private static final int IN_ORDER_128 =
+      Abi.recentConstant("IBV_QUERY_QP_DATA_IN_ORDER_ALIGNED_128_BYTES", 2);
+
+  private final Nic nic;
+  private final @Nullable HardwareEndpoint endpoint;
+  private final boolean reliable;
+  private final int number;
+  private final PostFailure failure;
+  private final SendQueue sends;
+  private final ReceiveQueue receives;
+  private final boolean sharesReceives;
+  private final Set<Group> groups = new HashSet<>();
+  // Kept here because providers do not check: some would queue the work and never run it.
+  private @Nullable Refusal sendRefusal;
+  private @Nullable Refusal receiveRefusal;
+
+  private record Group(Gid gid, int lid) {}
+
+  HardwareQueuePair(QueuePairBuilder origin, long pointer, long init, List<Resource> used) {
+    super(origin.domain().fabric, "queue pair", pointer, used);
+    nic = origin.domain().device.nic;
+    endpoint = origin.endpoint();
+    reliable = origin.type() == ServiceType.RELIABLE;
+    number = Qp.QP_NUM.get(pointer);
+    failure = new PostFailure(nic);
+    sends = new SendQueue(origin.domain(), pointer, origin.type(), init, failure);
+    QueuePairSpec spec = origin.spec();
+    Verb post = nic.verb(Context.POST_RECV, nic.context);
+    receives =
+        new ReceiveQueue(
+            fabric.scratch, post, pointer, spec.receiveDepth(), spec.maxBuffers(), failure);
+    sharesReceives = spec.sharedReceives() != null;
+    if (endpoint == null) {
+      reached(QueuePairState.RESET);
+    } else {
+      reached(reliable ? QueuePairState.INIT : QueuePairState.READY_TO_SEND);
+    }
+    nic.asyncEvents.watch(this);
+  }
+
+  /** Notes what may be posted now. */
+  void reached(QueuePairState state) {
+    sendRefusal = state.compareTo(QueuePairState.READY_TO_SEND) < 0 ? Refusal.NOT_READY : null;
+    if (sharesReceives) {
+      receiveRefusal = Refusal.SHARED_RECEIVES;
+    } else {
+      receiveRefusal = state == QueuePairState.RESET ? Refusal.NOT_READY : null;
+    }
+  }
+
+  /** Data has arrived ahead of the connection manager's last message. */
+  void onFirstPacket() {
+    if (endpoint != null) {
+      endpoint.onFirstPacket();
+    }
+  }
+
+  @Override
+  public int number() {
+    return number;
+  }
+
+  @Override
+  public int maxInlineBytes() {
+    return sends.maxInlineBytes;
+  }
+
+  @Override
+  public int post(SendBatch batch) {
+    if (sendRefusal != null) {
+      failure.set(sendRefusal);
+      return 0;
+    }
+    return sends.post(batch);
+  }
+
+  @Override
+  public int post(ReceiveBatch batch) {
+    if (receiveRefusal != null) {
+      failure.set(receiveRefusal);
+      return 0;
+    }
+    return receives.post(batch);
+  }
+
+  @Override
+  public VerbsException postFailure() {
+    return failure.explain();
+  }
+
+  @Override
+  public QueuePairState state() {
+    try (Arena arena = Arena.ofConfined()) {
+      return Codes.state(QpAttr.QP_STATE.get(query(arena, QpMask.STATE)));
+    }
+  }
+
+  @Override
+  public QueuePairAttributes attributes() {
+    int all =
+        mask(QueuePairState.INIT)
+            | mask(QueuePairState.READY_TO_RECEIVE)
+            | mask(QueuePairState.READY_TO_SEND);
+    try (Arena arena = Arena.ofConfined()) {
+      return Marshal.readAttributes(query(arena, all));
+    }
+  }
+
+  private long query(Arena arena, int mask) {
+    long attributes = Struct.allocate(arena, QpAttr.SIZE);
+    long init = Struct.allocate(arena, QpInit.SIZE);
+    libraries.run("query a queue pair", Call.IBV_QUERY_QP, live(), attributes, mask, init);
+    return attributes;
+  }
+
+  @Override
+  public void modify(QueuePairState state, QueuePairAttributes attributes) {
+    try (Arena arena = Arena.ofConfined()) {
+      long values = Struct.allocate(arena, QpAttr.SIZE);
+      Marshal.write(values, attributes);
+      QpAttr.QP_STATE.set(values, Codes.code(state));
+      // Coming back from a drain or a send error changes nothing but the state.
+      boolean resumes = state == QueuePairState.READY_TO_SEND && sendRefusal == null;
+      int mask = resumes ? QpMask.STATE : mask(state);
+      libraries.run("take a queue pair to " + state, Call.IBV_MODIFY_QP, live(), values, mask);
+    }
+    reached(state);
+  }
+
+  /** The attributes that the step to {@code state} requires; the kernel refuses any others. */
+  private int mask(QueuePairState state) {
+    return QpMask.STATE
+        | switch (state) {
+          case INIT ->
+              QpMask.PKEY_INDEX | QpMask.PORT | (reliable ? QpMask.ACCESS_FLAGS : QpMask.QKEY);
+          case READY_TO_RECEIVE ->
+              reliable
+                  ? QpMask.AV
+                      | QpMask.PATH_MTU
+                      | QpMask.DEST_QPN
+                      | QpMask.RQ_PSN
+                      | QpMask.MAX_DEST_RD_ATOMIC
+                      | QpMask.MIN_RNR_TIMER
+                  : 0;
+          case READY_TO_SEND ->
+              QpMask.SQ_PSN
+                  | (reliable
+                      ? QpMask.TIMEOUT
+                          | QpMask.RETRY_CNT
+                          | QpMask.RNR_RETRY
+                          | QpMask.MAX_QP_RD_ATOMIC
+                      : 0);
+          case RESET, SEND_QUEUE_DRAINED, SEND_QUEUE_ERROR, ERROR -> 0;
+        };
+  }
+
+  @Override
+  public Placement placement(Operation operation) {
+    long pair = live();
+    Call query = Call.IBV_QUERY_QP_DATA_IN_ORDER;
+    if (!libraries.has(query)) {
+      return Placement.NONE;
+    }
+    int code = Codes.code(operation);
+    if ((int) libraries.call(query, pair, code, 0) != 0) {
+      return Placement.WHOLE_MESSAGE;
+    }
+    return (libraries.call(query, pair, code, RETURN_CAPS) & IN_ORDER_128) != 0
+        ? Placement.ALIGNED_128_BYTES
+        : Placement.NONE;
+  }
+
+  @Override
+  public void attachMulticast(Gid group, int lid) {
+    change("attach to ", Call.IBV_ATTACH_MCAST, group, lid);
+    groups.add(new Group(group, lid));
+  }
+
+  @Override
+  public void detachMulticast(Gid group, int lid) {
+    change("detach from ", Call.IBV_DETACH_MCAST, group, lid);
+    groups.remove(new Group(group, lid));
+  }
+
+  private void change(String what, Call call, Gid group, int lid) {
+    nic.capabilities.require(Feature.MULTICAST);
+    try (Arena arena = Arena.ofConfined()) {
+      long gid = Struct.allocate(arena, GidRaw.SIZE);
+      Marshal.write(gid, group);
+      libraries.run(what + group, call, live(), gid, lid & 0xffff);
+    }
+  }
+
+  @Override
+  void destroy() {
+    // The kernel keeps a queue pair that is still in a group.
+    List.copyOf(groups).forEach(group -> detachMulticast(group.gid(), group.lid()));
+    if (endpoint == null) {
+      destroyWith(Call.IBV_DESTROY_QP);
+    } else {
+      endpoint.destroyQueuePair();
+    }
+    sendRefusal = Refusal.CLOSED;
+    receiveRefusal = Refusal.CLOSED;
+    nic.asyncEvents.forget(this);
+  }
+}

@@ -1,0 +1,274 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.Address;
+import io.sluice.verbs.AsyncEvent;
+import io.sluice.verbs.CompletionQueue;
+import io.sluice.verbs.ConnectionEvent;
+import io.sluice.verbs.Device;
+import io.sluice.verbs.Endpoint;
+import io.sluice.verbs.EventHandler;
+import io.sluice.verbs.Fabric;
+import io.sluice.verbs.Feature;
+import io.sluice.verbs.Listener;
+import io.sluice.verbs.ServiceType;
+import io.sluice.verbs.VerbsException;
+import io.sluice.verbs.VerbsException.Reason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The fabric of {@code rdma://} addresses: InfiniBand, RoCE and iWARP devices. */
+public final class IbverbsFabric implements Fabric {
+  /** Events of one kind per call, so that a flood of them cannot starve the data path. */
+  private static final int MAX_EVENTS = 64;
+
+  /** Users before what they use. */
+  private static final List<Class<? extends Resource>> CLOSING_ORDER =
+      List.of(
+          HardwareQueuePair.class,
+          HardwareEndpoint.class,
+          HardwareWindow.class,
+          HardwareAddressHandle.class,
+          HardwareSharedReceiveQueue.class,
+          HardwareRegion.class,
+          HardwareCompletionQueue.class,
+          HardwareDomain.class);
+
+  final Libraries libraries;
+  final Scratch scratch = new Scratch();
+
+  /** What is open. Any thread may add a region. */
+  final Set<Resource> resources = ConcurrentHashMap.newKeySet();
+
+  private final Host host;
+  private final PollSet descriptors;
+  private final ConnectionManager connections;
+  private final int connectionSlot;
+  private final List<Watched> devices = new ArrayList<>();
+  // Filled by any fabric's thread. A set, so it holds at most one event of a kind per object.
+  private final LinkedHashSet<AsyncEvent> inbox = new LinkedHashSet<>();
+  private volatile boolean hasMail;
+  private boolean closed;
+
+  private record Watched(HardwareDevice device, int completionSlot, int asyncSlot) {}
+
+  private IbverbsFabric(Host host) {
+    this.host = host;
+    libraries = host.libraries;
+    descriptors = new PollSet(libraries);
+    try {
+      connections = new ConnectionManager(this);
+    } catch (VerbsException e) {
+      descriptors.close();
+      throw e;
+    }
+    connectionSlot = descriptors.add(connections.descriptor());
+  }
+
+  /**
+   * Opens a fabric, loading libibverbs and librdmacm if this is the first.
+   *
+   * @throws VerbsException if a library, a device or the right to native access is missing
+   */
+  public static Fabric open() {
+    return open(Host.system());
+  }
+
+  static Fabric open(Host host) {
+    List<Nic> nics = host.nics();
+    if (nics.isEmpty()) {
+      throw host.noDevice();
+    }
+    IbverbsFabric fabric = new IbverbsFabric(host);
+    try {
+      nics.forEach(fabric::view);
+    } catch (VerbsException e) {
+      fabric.close();
+      throw e;
+    }
+    return fabric;
+  }
+
+  @Override
+  public List<Device> devices() {
+    checkOpen();
+    return host.nics().stream().<Device>map(this::view).toList();
+  }
+
+  private HardwareDevice view(Nic nic) {
+    HardwareDevice device = find(nic.context);
+    if (device == null) {
+      device = new HardwareDevice(this, nic);
+      devices.add(
+          new Watched(
+              device,
+              descriptors.add(device.completionDescriptor()),
+              descriptors.add(nic.asyncEvents.descriptor)));
+    }
+    return device;
+  }
+
+  private @Nullable HardwareDevice find(long context) {
+    for (Watched watched : devices) {
+      if (watched.device.nic.context == context) {
+        return watched.device;
+      }
+    }
+    return null;
+  }
+
+  /** The device of a context that the connection manager chose; it may have just been added. */
+  HardwareDevice device(long context) {
+    if (find(context) == null) {
+      host.nics().forEach(this::view);
+    }
+    HardwareDevice device = find(context);
+    if (device == null) {
+      throw new VerbsException(
+          Reason.NO_DEVICE, "The endpoint's device was removed. Connect again.");
+    }
+    return device;
+  }
+
+  @Override
+  public Listener listen(Address address, int backlog, ServiceType type) {
+    checkServes(type);
+    return connections.listen(address, backlog, type);
+  }
+
+  @Override
+  public Endpoint resolve(Address peer, Duration timeout, ServiceType type) {
+    checkServes(type);
+    return connections.resolve(peer, timeout, type);
+  }
+
+  private void checkServes(ServiceType type) {
+    checkOpen();
+    Feature needed = QueuePairBuilder.featureOf(type);
+    if (devices.stream().noneMatch(watched -> watched.device.capabilities().has(needed))) {
+      devices.getFirst().device.capabilities().require(needed);
+    }
+  }
+
+  @Override
+  public Endpoint adopt(Endpoint.Detached endpoint) {
+    checkOpen();
+    return connections.adopt(Resource.own(DetachedEndpoint.class, endpoint));
+  }
+
+  @Override
+  public int progress() {
+    return 0;
+  }
+
+  @Override
+  public int pollEvents(EventHandler handler) {
+    checkOpen();
+    descriptors.poll(0);
+    int count = 0;
+    // The handler may close the fabric, or add a device, at any event.
+    for (int index = 0; index < devices.size() && !closed; index++) {
+      Watched watched = devices.get(index);
+      if (descriptors.isReady(watched.asyncSlot)) {
+        watched.device.nic.asyncEvents.drain();
+      }
+      if (descriptors.isReady(watched.completionSlot)) {
+        count += deliverCompletionEvents(watched.device, handler);
+      }
+    }
+    count += deliverAsyncEvents(handler);
+    return count + deliverConnectionEvents(handler);
+  }
+
+  private int deliverCompletionEvents(HardwareDevice device, EventHandler handler) {
+    int count = 0;
+    for (CompletionQueue queue;
+        count < MAX_EVENTS && !closed && (queue = device.nextCompletionEvent()) != null;
+        count++) {
+      handler.onCompletionEvent(queue);
+    }
+    return count;
+  }
+
+  private int deliverConnectionEvents(EventHandler handler) {
+    boolean readable = descriptors.isReady(connectionSlot);
+    int count = 0;
+    for (ConnectionEvent event;
+        count < MAX_EVENTS && !closed && (event = connections.next(readable)) != null;
+        count++) {
+      handler.onConnectionEvent(event);
+    }
+    return count;
+  }
+
+  private int deliverAsyncEvents(EventHandler handler) {
+    int count = 0;
+    while (hasMail && !closed) {
+      AsyncEvent event = takeMail();
+      if (event.source() instanceof Resource source && source.isClosed()) {
+        continue;
+      }
+      if (event.source() instanceof HardwareCompletionQueue queue) {
+        queue.ruin();
+      } else if (event.type() == AsyncEvent.Type.COMM_EST) {
+        ((HardwareQueuePair) event.source()).onFirstPacket();
+      }
+      count++;
+      handler.onAsyncEvent(event);
+    }
+    return count;
+  }
+
+  /** Queues an event for this fabric's thread. Any thread may call this. */
+  void send(AsyncEvent event) {
+    synchronized (inbox) {
+      inbox.addLast(event);
+      hasMail = true;
+    }
+    wakeUp();
+  }
+
+  private AsyncEvent takeMail() {
+    synchronized (inbox) {
+      hasMail = inbox.size() > 1;
+      return inbox.removeFirst();
+    }
+  }
+
+  @Override
+  public void await(long timeoutNanos) {
+    checkOpen();
+    descriptors.await(Math.max(0, timeoutNanos));
+  }
+
+  @Override
+  public void wakeUp() {
+    descriptors.wakeUp();
+  }
+
+  void checkOpen() {
+    if (closed) {
+      throw new VerbsException(Reason.INVALID, "The fabric is closed. Open a new one.");
+    }
+  }
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    List<Resource> open = new ArrayList<>(resources);
+    open.sort(Comparator.comparingInt(resource -> CLOSING_ORDER.indexOf(resource.getClass())));
+    // If the device refuses one, the fabric stays open: what is left still needs its channels.
+    open.forEach(Resource::close);
+    closed = true;
+    devices.forEach(watched -> watched.device.close());
+    connections.close();
+    descriptors.close();
+  }
+}

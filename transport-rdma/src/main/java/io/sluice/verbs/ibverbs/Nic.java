@@ -1,0 +1,105 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.Capabilities;
+import io.sluice.verbs.Port;
+import io.sluice.verbs.ibverbs.VerbsAbi.Context;
+import io.sluice.verbs.ibverbs.VerbsAbi.ContextEx;
+import io.sluice.verbs.ibverbs.VerbsAbi.DeviceAttr;
+import io.sluice.verbs.ibverbs.VerbsAbi.GidRow;
+import io.sluice.verbs.ibverbs.VerbsAbi.NicInfo;
+import io.sluice.verbs.ibverbs.VerbsAbi.PortAttr;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** An open {@code ibv_context}. Every fabric shares it, so any thread may use it. */
+final class Nic {
+  final Libraries libraries;
+  final long context;
+  final String name;
+  final Provider provider;
+  final Capabilities capabilities;
+  final AsyncEvents asyncEvents;
+
+  Nic(Libraries libraries, long context) {
+    this.libraries = libraries;
+    this.context = context;
+    name = Struct.string(NicInfo.NAME.of(Context.DEVICE.get(context)));
+    provider = Provider.of(libraries, context);
+    capabilities = new Survey(this).capabilities();
+    asyncEvents = new AsyncEvents(libraries, context);
+  }
+
+  /** The data-path function that {@code member} of {@code struct} points to. */
+  Verb verb(Struct.U64 member, long struct) {
+    return new Verb(MemorySegment.ofAddress(member.get(struct)), provider.bypassesKernel());
+  }
+
+  /** Calls one of the functions that precede the context; 0 if the provider lacks it. */
+  long createExtended(Struct.U64 member, long attributes) {
+    int start = ContextEx.CONTEXT.offset();
+    long extended = context - start;
+    // The struct grows at its front, and its size counts the context at its end.
+    long sizeNeeded = start - member.offset() + Context.ABI_COMPAT.offset() + Struct.POINTER_SIZE;
+    if (Context.ABI_COMPAT.get(context) != Context.EXTENDED
+        || ContextEx.SZ.get(extended) < sizeNeeded
+        || member.get(extended) == 0) {
+      return 0;
+    }
+    return Downcall.call(member.get(extended), context, attributes);
+  }
+
+  /** The address of a new {@code ibv_device_attr}. */
+  long queryDevice(Arena arena) {
+    long attributes = Struct.allocate(arena, DeviceAttr.SIZE);
+    libraries.run("query " + name, Call.IBV_QUERY_DEVICE, context, attributes);
+    return attributes;
+  }
+
+  /** The address of a new {@code ibv_port_attr}. */
+  long queryPort(Arena arena, int number) {
+    long attributes = Struct.allocate(arena, PortAttr.SIZE);
+    libraries.run("query a port of " + name, Call.IBV_QUERY_PORT, context, number, attributes);
+    return attributes;
+  }
+
+  List<Port> ports() {
+    try (Arena arena = Arena.ofConfined()) {
+      long[] attributes = new long[DeviceAttr.PHYS_PORT_CNT.get(queryDevice(arena))];
+      Arrays.setAll(attributes, index -> queryPort(arena, index + 1));
+      long room = Arrays.stream(attributes).map(PortAttr.GID_TBL_LEN::get).sum();
+      long table = Struct.allocate(arena, room * GidRow.SIZE);
+      long rows = libraries.call(Call._IBV_QUERY_GID_TABLE, context, table, room, 0, GidRow.SIZE);
+      if (rows < 0) {
+        throw libraries.failure("list the GIDs of " + name, "ibv_query_gid_table", (int) -rows);
+      }
+      List<Port> ports = new ArrayList<>();
+      for (long port : attributes) {
+        int number = ports.size() + 1;
+        ports.add(
+            new Port(
+                number,
+                PortAttr.STATE.get(port) == PortAttr.ACTIVE,
+                Codes.mtuBytes(PortAttr.ACTIVE_MTU.get(port)),
+                PortAttr.LID.get(port),
+                LongStream.range(0, rows)
+                    .map(row -> table + row * GidRow.SIZE)
+                    .filter(row -> GidRow.PORT_NUM.get(row) == number)
+                    .mapToObj(Nic::gidEntry)
+                    .toList()));
+      }
+      return ports;
+    }
+  }
+
+  private static Port.GidEntry gidEntry(long row) {
+    return new Port.GidEntry(
+        GidRow.GID_INDEX.get(row),
+        Marshal.readGid(GidRow.GID.of(row)),
+        Codes.gidType(GidRow.GID_TYPE.get(row)),
+        GidRow.NDEV_IFINDEX.get(row));
+  }
+}

@@ -1,0 +1,94 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.ibverbs.SystemAbi.PollFd;
+import io.sluice.verbs.ibverbs.SystemAbi.Timespec;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The descriptors that a fabric sleeps on, and an eventfd with which any thread can wake it. */
+final class PollSet {
+  private static final int WAKE_UP = 0;
+  private static final long NANOS_PER_SECOND = 1_000_000_000;
+
+  private final Libraries libraries;
+  private final MemorySegment ppoll;
+  private final MemorySegment read;
+  private final MemorySegment write;
+  private final int eventfd;
+  private final MemorySegment scratch = Arena.ofAuto().allocate(Timespec.SIZE, Long.BYTES);
+  private final AtomicBoolean signalled = new AtomicBoolean();
+  private MemorySegment entries = MemorySegment.NULL;
+  private int size;
+  private boolean closed;
+
+  PollSet(Libraries libraries) {
+    this.libraries = libraries;
+    ppoll = libraries.function(Call.PPOLL);
+    read = libraries.function(Call.EVENTFD_READ);
+    write = libraries.function(Call.EVENTFD_WRITE);
+    int flags = SystemAbi.Files.EFD_NONBLOCK | SystemAbi.Files.EFD_CLOEXEC;
+    eventfd = (int) libraries.call(Call.EVENTFD, 0, flags);
+    if (eventfd < 0) {
+      throw libraries.failure("open a fabric", Call.EVENTFD.symbol, Downcall.errno());
+    }
+    add(eventfd);
+  }
+
+  /** Watches {@code descriptor}, and returns its slot. */
+  int add(int descriptor) {
+    entries = Arena.ofAuto().allocate((size + 1L) * PollFd.SIZE, Long.BYTES).copyFrom(entries);
+    PollFd.FD.set(entry(size), descriptor);
+    PollFd.EVENTS.set(entry(size), PollFd.POLLIN);
+    return size++;
+  }
+
+  private long entry(int slot) {
+    return entries.address() + (long) slot * PollFd.SIZE;
+  }
+
+  /** Sleeps until a descriptor is ready or the time passes, and uses up any wake-up. */
+  void await(long timeoutNanos) {
+    poll(timeoutNanos);
+    if (isReady(WAKE_UP)) {
+      Downcall.call(read, eventfd, scratch.address(), 0, 0, 0, 0);
+      signalled.set(false);
+    }
+  }
+
+  /** Finds which descriptors are ready. An interrupted call finds none. */
+  void poll(long timeoutNanos) {
+    long timeout = scratch.address();
+    Timespec.TV_SEC.set(timeout, timeoutNanos / NANOS_PER_SECOND);
+    Timespec.TV_NSEC.set(timeout, timeoutNanos % NANOS_PER_SECOND);
+    Downcall.call(ppoll, entries.address(), size, timeout, 0, 0, 0);
+  }
+
+  /** What the last poll found. */
+  boolean isReady(int slot) {
+    int events = PollFd.REVENTS.get(entry(slot));
+    if ((events & ~PollFd.POLLIN) != 0) {
+      // The descriptor of a device that is gone would end every sleep from now on.
+      PollFd.FD.set(entry(slot), -1);
+    }
+    return events != 0;
+  }
+
+  void wakeUp() {
+    if (!signalled.getAndSet(true)) {
+      signal();
+    }
+  }
+
+  // Excludes close, after which the descriptor's number may be someone else's.
+  private synchronized void signal() {
+    if (!closed) {
+      Downcall.call(write, eventfd, 1, 0, 0, 0, 0);
+    }
+  }
+
+  synchronized void close() {
+    closed = true;
+    libraries.call(Call.CLOSE, eventfd);
+  }
+}

@@ -1,0 +1,59 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.ibverbs.SystemAbi.DlInfo;
+import io.sluice.verbs.ibverbs.VerbsAbi.Context;
+import java.lang.foreign.Arena;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The vendor's library behind a device, for what no query tells.
+ *
+ * @param name such as {@code mlx5} or {@code rxe}
+ * @param release the earliest rdma-core that it can be from, or 0 if unknown
+ */
+record Provider(String name, int release) {
+  private static final Pattern FILE = Pattern.compile("lib(\\w+)(?:-rdmav(\\d+))?\\.so[^/]*$");
+  private static final Set<String> BYPASSING = Set.of("mlx5", "mlx4", "efa", "bnxt_re", "irdma");
+
+  /** Finds the file that holds the context's functions. */
+  static Provider of(Libraries libraries, long context) {
+    try (Arena arena = Arena.ofConfined()) {
+      long info = Struct.allocate(arena, DlInfo.SIZE);
+      boolean found = (int) libraries.call(Call.DLADDR, Context.POLL_CQ.get(context), info) != 0;
+      return ofFile(found ? Struct.string(DlInfo.DLI_FNAME.get(info)) : "");
+    }
+  }
+
+  static Provider ofFile(String path) {
+    Matcher file = FILE.matcher(path);
+    if (!file.find()) {
+      return new Provider("unknown", 0);
+    }
+    return new Provider(file.group(1), file.group(2) == null ? 0 : Integer.parseInt(file.group(2)));
+  }
+
+  /** Whether posting, polling and arming are known never to enter the kernel. */
+  boolean bypassesKernel() {
+    return BYPASSING.contains(name);
+  }
+
+  /**
+   * Before rdma-core 59, rxe's extended poll overruns its ring and unlocks twice. In 44 its
+   * extended post also gets the length of a list of buffers wrong.
+   */
+  boolean hasFaultyExtendedCalls() {
+    return name.equals("rxe") && release < 59;
+  }
+
+  /** iWARP has immediates only as an extension. */
+  boolean hasIwarpWriteImmediate() {
+    return name.equals("irdma");
+  }
+
+  /** siw addresses a region by its virtual address, whatever was asked for. */
+  boolean hasZeroBasedRegions() {
+    return !name.equals("siw");
+  }
+}

@@ -1,0 +1,93 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.VerbsException;
+import io.sluice.verbs.VerbsException.Reason;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A native object of a fabric. It is destroyed once, never before the objects that use it, and its
+ * address is not handed to C afterwards.
+ */
+abstract class Resource {
+  final IbverbsFabric fabric;
+  final Libraries libraries;
+  final long pointer;
+  private final String noun;
+  private final List<Resource> used;
+  private final AtomicInteger users = new AtomicInteger();
+  private boolean closed;
+
+  Resource(IbverbsFabric fabric, String noun, long pointer, List<Resource> used) {
+    this.fabric = fabric;
+    this.noun = noun;
+    this.pointer = pointer;
+    this.used = used;
+    libraries = fabric.libraries;
+    used.forEach(Resource::retain);
+    fabric.resources.add(this);
+  }
+
+  /** Frees the native object, or throws and leaves it as it was. */
+  abstract void destroy();
+
+  /** Narrows an object that a caller gave to this binding's own class. */
+  static <T> T own(Class<T> type, Object object) {
+    if (!type.isInstance(object)) {
+      throw new VerbsException(
+          Reason.INVALID,
+          "That object is from another kind of device. Use objects of one device together.");
+    }
+    return type.cast(object);
+  }
+
+  final void retain() {
+    users.incrementAndGet();
+  }
+
+  final void release() {
+    users.decrementAndGet();
+  }
+
+  final boolean isClosed() {
+    return closed;
+  }
+
+  /** The address, for a call. */
+  final long live() {
+    if (closed) {
+      throw new VerbsException(Reason.INVALID, "The " + noun + " is closed. Make a new one.");
+    }
+    return pointer;
+  }
+
+  public void close() {
+    if (closed) {
+      return;
+    }
+    if (users.get() > 0) {
+      throw new VerbsException(
+          Reason.BUSY, "The " + noun + " is still in use. Close what uses it first.");
+    }
+    destroy();
+    abandon();
+  }
+
+  /** Ends this object's life without freeing the native one. */
+  final void abandon() {
+    closed = true;
+    used.forEach(Resource::release);
+    fabric.resources.remove(this);
+  }
+
+  final void destroyWith(Call call) {
+    destroyed(call.symbol, libraries.attempt(call, pointer));
+  }
+
+  final void destroyed(String function, int errno) {
+    // EIO: the device was unplugged, and the kernel has already freed its objects.
+    if (errno != 0 && errno != Errno.EIO) {
+      throw libraries.failure("close the " + noun, function, errno);
+    }
+  }
+}

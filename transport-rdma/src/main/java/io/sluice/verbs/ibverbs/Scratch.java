@@ -1,0 +1,51 @@
+package io.sluice.verbs.ibverbs;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Where work requests are laid out for a post. A provider copies them during the call, so one area,
+ * always in cache, serves all of a fabric's queues.
+ */
+final class Scratch {
+  private static final int CACHE_LINE = 64;
+
+  private MemorySegment memory = MemorySegment.NULL;
+  private long address;
+
+  /** Makes room for {@code bytes} of requests. Called when a queue is made, never in a post. */
+  void reserve(long bytes) {
+    if (memory.byteSize() < CACHE_LINE + bytes) {
+      memory = Arena.ofAuto().allocate(CACHE_LINE + bytes, CACHE_LINE);
+      address = memory.address();
+    }
+  }
+
+  /** The out parameter in which a provider names the request that it refused. */
+  long refused() {
+    return address;
+  }
+
+  /** The first request. */
+  long head() {
+    return address + CACHE_LINE;
+  }
+
+  /** Posts the {@code count} requests laid out here, and returns how many were taken. */
+  int post(Verb verb, long queue, int count, Struct.U64 next, PostFailure failure) {
+    Struct.POINTER.set(refused(), 0);
+    int result = verb.call(queue, head(), refused());
+    // The result alone says little: siw returns 0 from a partial post, and after a failed doorbell
+    // rxe and siw return an error although the work is queued.
+    long refused = Struct.POINTER.get(refused());
+    if (refused == 0) {
+      return count;
+    }
+    failure.set(result == 0 ? Errno.ENOMEM : Math.abs(result));
+    int taken = 0;
+    for (long request = head(); request != refused && request != 0; request = next.get(request)) {
+      taken++;
+    }
+    return taken;
+  }
+}

@@ -1,0 +1,151 @@
+package io.sluice.verbs.ibverbs;
+
+import io.sluice.verbs.Capabilities;
+import io.sluice.verbs.Feature;
+import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.ServiceType;
+import io.sluice.verbs.VerbsException.Reason;
+import io.sluice.verbs.ibverbs.VerbsAbi.Context;
+import io.sluice.verbs.ibverbs.VerbsAbi.ContextEx;
+import io.sluice.verbs.ibverbs.VerbsAbi.DeviceAttr;
+import io.sluice.verbs.ibverbs.VerbsAbi.EfaAttr;
+import io.sluice.verbs.ibverbs.VerbsAbi.NicInfo;
+import io.sluice.verbs.ibverbs.VerbsAbi.PortAttr;
+import io.sluice.verbs.ibverbs.VerbsAbi.QpInit;
+import java.lang.foreign.Arena;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Finds out what a device can do: by asking where there is a query, and by trying where not. */
+final class Survey {
+  private final Nic nic;
+  private final Libraries libraries;
+  private final Set<Feature> features = EnumSet.noneOf(Feature.class);
+
+  Survey(Nic nic) {
+    this.nic = nic;
+    libraries = nic.libraries;
+  }
+
+  Capabilities capabilities() {
+    try (Arena arena = Arena.ofConfined()) {
+      long device = nic.queryDevice(arena);
+      long port = nic.queryPort(arena, 1);
+      long efa = Struct.allocate(arena, EfaAttr.SIZE);
+      LinkLayer link = linkLayer(port, efa);
+      ask(link, device);
+      tryOut(link, arena);
+
+      int depth = DeviceAttr.MAX_QP_WR.get(device);
+      int buffers = DeviceAttr.MAX_SGE.get(device);
+      int readBuffers = Math.min(buffers, DeviceAttr.MAX_SGE_RD.get(device));
+      int reads =
+          Math.min(
+              DeviceAttr.MAX_QP_RD_ATOM.get(device), DeviceAttr.MAX_QP_INIT_RD_ATOM.get(device));
+      if (link == LinkLayer.EFA) {
+        depth = Math.min(EfaAttr.MAX_SQ_WR.get(efa), EfaAttr.MAX_RQ_WR.get(efa));
+        buffers = Math.min(EfaAttr.MAX_SQ_SGE.get(efa), EfaAttr.MAX_RQ_SGE.get(efa));
+        readBuffers = 0; // It reads only over SRD.
+        reads = 0;
+      }
+      int messageBytes = PortAttr.MAX_MSG_SZ.get(port);
+      long regionBytes = DeviceAttr.MAX_MR_SIZE.get(device);
+      return new Capabilities(
+          link,
+          features,
+          depth,
+          DeviceAttr.MAX_CQE.get(device),
+          buffers,
+          readBuffers,
+          Math.min(reads, 0xff),
+          messageBytes < 0 ? Integer.MAX_VALUE : messageBytes,
+          regionBytes < 0 ? Long.MAX_VALUE : regionBytes);
+    }
+  }
+
+  /** Fills {@code efa} if the answer is EFA. */
+  private LinkLayer linkLayer(long port, long efa) {
+    if (libraries.has(Call.EFADV_QUERY_DEVICE)
+        && libraries.attempt(Call.EFADV_QUERY_DEVICE, nic.context, efa, EfaAttr.SIZE) == 0) {
+      return LinkLayer.EFA;
+    }
+    if (NicInfo.TRANSPORT_TYPE.get(Context.DEVICE.get(nic.context)) == NicInfo.IWARP) {
+      return LinkLayer.IWARP;
+    }
+    return PortAttr.LINK_LAYER.get(port) == PortAttr.ETHERNET
+        ? LinkLayer.ROCE
+        : LinkLayer.INFINIBAND;
+  }
+
+  private void ask(LinkLayer link, long device) {
+    boolean iwarp = link == LinkLayer.IWARP;
+    boolean reliable = link != LinkLayer.EFA;
+    int flags = DeviceAttr.DEVICE_CAP_FLAGS.get(device);
+    boolean windows = Context.ALLOC_MW.get(nic.context) != 0;
+    boolean typeTwo =
+        windows && (flags & (DeviceAttr.MEM_WINDOW_TYPE_2A | DeviceAttr.MEM_WINDOW_TYPE_2B)) != 0;
+    offer(Feature.RELIABLE_CONNECTION, reliable);
+    offer(Feature.SEND_IMMEDIATE, !iwarp);
+    offer(Feature.WRITE_IMMEDIATE, iwarp ? nic.provider.hasIwarpWriteImmediate() : reliable);
+    offer(Feature.ATOMICS, DeviceAttr.ATOMIC_CAP.get(device) != DeviceAttr.ATOMIC_NONE);
+    offer(Feature.WINDOW_TYPE_1, windows && (flags & DeviceAttr.MEM_WINDOW) != 0);
+    // A type 2 window has the only kind of key that a program can invalidate.
+    offer(Feature.WINDOW_TYPE_2, typeTwo);
+    offer(Feature.LOCAL_INVALIDATE, typeTwo);
+    offer(Feature.SEND_INVALIDATE, typeTwo);
+    offer(Feature.SHARED_RECEIVE_QUEUE, DeviceAttr.MAX_SRQ.get(device) > 0);
+    offer(Feature.MANUAL_CONNECTION, !iwarp);
+    offer(Feature.DATAGRAM, !iwarp);
+    offer(Feature.MULTICAST, !iwarp && DeviceAttr.MAX_MCAST_GRP.get(device) > 0);
+  }
+
+  private void tryOut(LinkLayer link, Arena arena) {
+    long extendedQueue =
+        nic.createExtended(ContextEx.CREATE_CQ_EX, ExtendedPoll.attributes(arena, link, 1, 0));
+    if (extendedQueue != 0) {
+      offer(Feature.EXTENDED_POLL, !nic.provider.hasFaultyExtendedCalls());
+      libraries.call(Call.IBV_DESTROY_CQ, extendedQueue);
+    }
+    long domain = libraries.create("examine " + nic.name, Call.IBV_ALLOC_PD, nic.context);
+    // Only a driver that has the call gets as far as refusing the descriptor.
+    offer(
+        Feature.DMA_BUF,
+        libraries.has(Call.IBV_REG_DMABUF_MR)
+            && libraries.call(Call.IBV_REG_DMABUF_MR, domain, 0, 0, 0, -1, 0) == 0
+            && Errno.reason(Downcall.errno()) != Reason.UNSUPPORTED);
+    long queue = libraries.call(Call.IBV_CREATE_CQ, nic.context, 2, 0, 0, 0);
+    if (queue != 0) {
+      ServiceType type = link == LinkLayer.EFA ? ServiceType.DATAGRAM : ServiceType.RELIABLE;
+      offer(Feature.EXTENDED_POST, postsExtended(arena, type, domain, queue));
+      libraries.call(Call.IBV_DESTROY_CQ, queue);
+    }
+    libraries.call(Call.IBV_DEALLOC_PD, domain);
+  }
+
+  private boolean postsExtended(Arena arena, ServiceType type, long domain, long queue) {
+    long init = Struct.allocate(arena, QpInit.SIZE);
+    QpInit.SEND_CQ.set(init, queue);
+    QpInit.RECV_CQ.set(init, queue);
+    QpInit.MAX_SEND_WR.set(init, 1);
+    QpInit.MAX_RECV_WR.set(init, 1);
+    QpInit.MAX_SEND_SGE.set(init, 1);
+    QpInit.MAX_RECV_SGE.set(init, 1);
+    QpInit.QP_TYPE.set(init, type == ServiceType.RELIABLE ? QpInit.RC : QpInit.UD);
+    QpInit.PD.set(init, domain);
+    QpInit.COMP_MASK.set(init, QpInit.HAS_PD | QpInit.HAS_SEND_OPS);
+    QpInit.SEND_OPS_FLAGS.set(init, SendQueue.operations(type, features));
+    long pair = nic.createExtended(ContextEx.CREATE_QP_EX, init);
+    if (pair == 0) {
+      return false;
+    }
+    boolean extended = libraries.call(Call.IBV_QP_TO_QP_EX, pair) != 0;
+    libraries.call(Call.IBV_DESTROY_QP, pair);
+    return extended;
+  }
+
+  private void offer(Feature feature, boolean present) {
+    if (present) {
+      features.add(feature);
+    }
+  }
+}

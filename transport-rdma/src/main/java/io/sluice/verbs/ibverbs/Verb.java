@@ -1,0 +1,44 @@
+package io.sluice.verbs.ibverbs;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/**
+ * A provider's function on the data path. Calling it allocates nothing.
+ *
+ * @param code the function
+ * @param brief whether it never enters the kernel, so that the JVM need not be told that this
+ *     thread has left Java
+ */
+record Verb(MemorySegment code, boolean brief) {
+  private static final FunctionDescriptor SHAPE =
+      FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+  private static final MethodHandle BRIEF =
+      Linker.nativeLinker().downcallHandle(SHAPE, Linker.Option.critical(false));
+  private static final MethodHandle ORDINARY = Linker.nativeLinker().downcallHandle(SHAPE);
+
+  int call(long a) {
+    return call(a, 0, 0, 0, 0);
+  }
+
+  int call(long a, long b, long c) {
+    return call(a, b, c, 0, 0);
+  }
+
+  int call(long a, long b, long c, long d, long e) {
+    try {
+      return brief
+          ? (int) BRIEF.invokeExact(code, a, b, c, d, e)
+          : (int) ORDINARY.invokeExact(code, a, b, c, d, e);
+    } catch (RuntimeException | Error unchecked) {
+      throw unchecked;
+    } catch (Throwable impossible) {
+      throw new AssertionError(impossible);
+    }
+  }
+}
