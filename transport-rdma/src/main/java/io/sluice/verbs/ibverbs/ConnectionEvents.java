@@ -2,7 +2,6 @@ package io.sluice.verbs.ibverbs;
 
 import io.sluice.verbs.Address;
 import io.sluice.verbs.ConnectionEvent;
-import io.sluice.verbs.ConnectionEvent.Type;
 import io.sluice.verbs.Listener;
 import io.sluice.verbs.ServiceType;
 import io.sluice.verbs.ibverbs.CmAbi.CmEvent;
@@ -18,7 +17,7 @@ final class ConnectionEvents {
 
   private ConnectionEvents() {}
 
-  static ConnectionEvent failure(Type type, HardwareEndpoint endpoint, int status) {
+  static ConnectionEvent failure(ConnectionEvent.Type type, HardwareEndpoint endpoint, int status) {
     return new ConnectionEvent(
         type,
         endpoint,
@@ -32,7 +31,10 @@ final class ConnectionEvents {
   }
 
   static ConnectionEvent read(
-      long event, Type type, HardwareEndpoint endpoint, @Nullable Listener listener) {
+      long event,
+      ConnectionEvent.Type type,
+      HardwareEndpoint endpoint,
+      @Nullable Listener listener) {
     int status = CmEvent.STATUS.get(event);
     byte[] data;
     int responderResources = 0;
@@ -47,7 +49,7 @@ final class ConnectionEvents {
     } else {
       long datagram = CmEvent.UD.of(event);
       data = copy(UdParam.PRIVATE_DATA.get(datagram), UdParam.PRIVATE_DATA_LEN.get(datagram));
-      if (type == Type.ESTABLISHED || type == Type.MULTICAST_JOIN) {
+      if (type == ConnectionEvent.Type.ESTABLISHED || type == ConnectionEvent.Type.MULTICAST_JOIN) {
         destination =
             new ConnectionEvent.Destination(
                 Marshal.readRoute(UdParam.AH_ATTR.of(datagram)),
@@ -72,7 +74,8 @@ final class ConnectionEvents {
     return address == 0 ? new byte[0] : Struct.bytes(address, length);
   }
 
-  private static String explain(Type type, HardwareEndpoint endpoint, int status, boolean hasData) {
+  private static String explain(
+      ConnectionEvent.Type type, HardwareEndpoint endpoint, int status, boolean hasData) {
     Address peer = endpoint.peerAddress();
     String code =
         " (" + (status < 0 ? endpoint.libraries.describe(-status) : "status " + status) + "). ";

@@ -43,7 +43,8 @@ final class Nic {
     int start = ContextEx.CONTEXT.offset();
     long extended = context - start;
     // The struct grows at its front, and its size counts the context at its end.
-    long sizeNeeded = start - member.offset() + Context.ABI_COMPAT.offset() + Struct.POINTER_SIZE;
+    long sizeNeeded =
+        (long) start - member.offset() + Context.ABI_COMPAT.offset() + Struct.POINTER_SIZE;
     if (Context.ABI_COMPAT.get(context) != Context.EXTENDED
         || ContextEx.SZ.get(extended) < sizeNeeded
         || member.get(extended) == 0) {
