@@ -3,5 +3,6 @@ module io.sluice.transport {
   requires transitive org.jspecify;
   requires org.agrona;
 
+  exports io.sluice.fabrics;
   exports io.sluice.verbs;
 }

@@ -1,0 +1,66 @@
+package io.sluice.fabrics;
+
+import io.sluice.verbs.Fabric;
+import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.Scheme;
+import io.sluice.verbs.VerbsException;
+import io.sluice.verbs.simulated.SoftFabric;
+import io.sluice.verbs.simulated.shm.ShmDirectory;
+import io.sluice.verbs.simulated.shm.ShmWire;
+import io.sluice.verbs.simulated.sim.Host;
+import io.sluice.verbs.simulated.sim.Network;
+import io.sluice.verbs.simulated.wire.Wire;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Opens a {@link Fabric}. There is no fallback: each scheme gives its own device, or fails. */
+public final class Fabrics {
+  private static final Host THIS_JVM =
+      new Network(0, System::nanoTime, LinkLayer.ROCE, true).host("jvm");
+
+  private Fabrics() {}
+
+  /**
+   * Opens the fabric of {@code scheme}.
+   *
+   * <p>{@code shm} peers meet in the directory that the system property {@code sluice.shm.dir} or
+   * the variable {@code SLUICE_SHM_DIR} names, or else in {@code /dev/shm/sluice-USER}. All {@code
+   * sim} fabrics opened here share one network, which runs in real time and has no faults.
+   *
+   * @throws VerbsException if the device, a library or a JVM flag that it needs is missing
+   */
+  public static Fabric open(Scheme scheme) {
+    return switch (scheme) {
+      case RDMA, TCP ->
+          throw new VerbsException(
+              VerbsException.Reason.NO_DEVICE, "This build has no " + scheme + " device.");
+      case SHM -> software(() -> new ShmWire(ShmDirectory.configured()));
+      case SIM -> {
+        checkJvmFlags();
+        yield THIS_JVM.open();
+      }
+    };
+  }
+
+  /** Opens an {@code shm} fabric whose peers meet in {@code directory}, best on a tmpfs. */
+  public static Fabric openShm(Path directory) {
+    return software(() -> new ShmWire(ShmDirectory.at(directory)));
+  }
+
+  private static Fabric software(Supplier<Wire> wire) {
+    checkJvmFlags();
+    return new SoftFabric(wire.get());
+  }
+
+  /** Agrona needs the JDK's own Unsafe, and without it fails far from the cause. */
+  static void checkJvmFlags() {
+    Module agrona = UnsafeBuffer.class.getModule();
+    if (!Object.class.getModule().isExported("jdk.internal.misc", agrona)) {
+      throw new VerbsException(
+          VerbsException.Reason.NO_DEVICE,
+          "Sluice needs a JVM flag: start java with --add-opens java.base/jdk.internal.misc="
+              + (agrona.isNamed() ? agrona.getName() : "ALL-UNNAMED"));
+    }
+  }
+}

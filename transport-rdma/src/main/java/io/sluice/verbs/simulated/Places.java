@@ -1,0 +1,27 @@
+package io.sluice.verbs.simulated;
+
+/** The places of a work queue. One is free again only when its completion has been polled. */
+final class Places {
+  private final int depth;
+  private int used;
+
+  Places(int depth) {
+    this.depth = depth;
+  }
+
+  boolean isFull() {
+    return used == depth;
+  }
+
+  boolean isHalfFull() {
+    return used * 2 >= depth;
+  }
+
+  void take() {
+    used++;
+  }
+
+  void free(int count) {
+    used -= count;
+  }
+}

@@ -1,0 +1,63 @@
+package io.sluice.verbs.simulated;
+
+import io.sluice.verbs.Address;
+import io.sluice.verbs.Listener;
+import io.sluice.verbs.ServiceType;
+import io.sluice.verbs.simulated.wire.Circuit;
+import io.sluice.verbs.simulated.wire.Terminal;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A listening address, and the handshakes that have come to it and not been answered. */
+final class SoftListener extends Resource implements Listener {
+  /** Unanswered handshakes that are kept, unless the backlog asks for more. */
+  static final int MAX_HANDSHAKES = 1024;
+
+  final ServiceType type;
+  private final Listener door;
+  private final int limit;
+  private final Set<SoftEndpoint> unanswered = new LinkedHashSet<>();
+
+  SoftListener(SoftFabric fabric, Address address, int backlog, ServiceType type) {
+    super(fabric, "listener");
+    this.type = type;
+    limit = Math.max(backlog, MAX_HANDSHAKES);
+    door = fabric.wire.listen(address, limit, this::admit);
+    open();
+  }
+
+  private Terminal admit(Circuit circuit) {
+    if (unanswered.size() >= limit) {
+      // The oldest silent peer makes way, so that silent peers cannot lock out the others.
+      unanswered.stream()
+          .filter(SoftEndpoint::isSilent)
+          .findFirst()
+          .ifPresent(SoftEndpoint::destroy);
+    }
+    SoftEndpoint endpoint = SoftEndpoint.incoming(this, circuit);
+    unanswered.add(endpoint);
+    return endpoint;
+  }
+
+  boolean isOverfull() {
+    return unanswered.size() > limit;
+  }
+
+  void forget(SoftEndpoint endpoint) {
+    unanswered.remove(endpoint);
+  }
+
+  @Override
+  public Address address() {
+    return door.address();
+  }
+
+  @Override
+  void release() {
+    door.close();
+    List.copyOf(unanswered).stream()
+        .filter(SoftEndpoint::isUnannounced)
+        .forEach(SoftEndpoint::destroy);
+  }
+}

@@ -1,0 +1,276 @@
+package io.sluice.verbs.simulated.shm;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.verbs.simulated.wire.Circuit;
+import io.sluice.verbs.simulated.wire.PacketBuffer;
+import io.sluice.verbs.simulated.wire.Terminal;
+import io.sluice.verbs.simulated.wire.Violation;
+import java.io.IOException;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/** A socket and its two rings. After the hello, each byte on the socket only means "look". */
+final class ShmCircuit implements Circuit {
+  /** "SLUICE", then the version of the rings and packets. The ring file's id follows. */
+  private static final long MAGIC = 0x534c5549_43450001L;
+
+  private static final int HELLO_BYTES = 2 * Long.BYTES;
+
+  /** The most packets in one turn, so that one peer cannot hold the poller. */
+  private static final int BURST = Integer.getInteger("tune.burst", 32);
+
+  /** Less than a starved writer has filled, so that its reader always comes to check on it. */
+  private static final int ROOM_CHECK_BYTES = Ring.CAPACITY / 4;
+
+  private final SocketChannel socket;
+  private final ByteBuffer hello = ByteBuffer.allocate(HELLO_BYTES);
+  private ShmWire wire;
+  private @Nullable SelectionKey key;
+  private @Nullable Terminal terminal;
+  private @Nullable RingFile rings;
+  private long roomCheckedAt;
+  private long trafficSeen;
+  private boolean starved;
+  private boolean reading;
+  private boolean closed;
+
+  /** Whether the wire looks at the ring in every turn. Otherwise the peer rings the bell. */
+  boolean watched;
+
+  ShmCircuit(ShmWire wire, SocketChannel socket) {
+    this.wire = wire;
+    this.socket = socket;
+  }
+
+  /** Makes the rings, and tells the listener where they are. */
+  void greet() throws IOException {
+    long id = java.util.concurrent.ThreadLocalRandom.current().nextLong();
+    rings = RingFile.create(wire.directory.ringFile(id));
+    try {
+      socket.write(hello.putLong(MAGIC).putLong(id).flip());
+    } catch (IOException gone) {
+      // The next poll finds the socket closed, and reports it.
+    }
+  }
+
+  void attach(ShmWire newWire, Terminal newTerminal) {
+    wire = newWire;
+    terminal = newTerminal;
+    key = wire.register(socket, SelectionKey.OP_READ, this::onReadable);
+    watch();
+  }
+
+  private void watch() {
+    if (!watched && rings != null && key != null) {
+      watched = true;
+      rings.inbound.announce(Ring.AWAKE);
+      wire.watch(this);
+    }
+  }
+
+  @Override
+  public int claim(int length) {
+    if (rings == null || closed) {
+      return -1;
+    }
+    if (!watched) {
+      watch();
+    }
+    int offset = rings.outbound.claim(length);
+    if (offset < 0) {
+      starved = true;
+    }
+    return offset;
+  }
+
+  @Override
+  public PacketBuffer outbound() {
+    return requireNonNull(rings).outbound.buffer();
+  }
+
+  @Override
+  public void commit() {
+    requireNonNull(rings).outbound.commit();
+  }
+
+  @Override
+  public void flush() {
+    if (rings != null && rings.outbound.rouse(Ring.ASLEEP)) {
+      ringBell();
+    }
+  }
+
+  private void ringBell() {
+    try {
+      socket.write(wire.scratch.clear().limit(1));
+    } catch (IOException gone) {
+      // The next poll finds the socket closed, and reports it.
+    }
+  }
+
+  /** Delivers a burst of packets, and returns how many. */
+  int receive() {
+    RingFile file = rings;
+    return file != null && (file.inbound.hasRecord() || file.outbound.isCorrupt())
+        ? read(file, BURST)
+        : 0;
+  }
+
+  private int read(RingFile file, int limit) {
+    Terminal receiver = requireNonNull(terminal);
+    Ring inbound = file.inbound;
+    long start = inbound.position();
+    int packets = 0;
+    reading = true;
+    try {
+      if (file.outbound.isCorrupt()) {
+        throw new Violation("a ring position that it cannot be at");
+      }
+      while (packets < limit
+          && !closed
+          && inbound.position() - start < Ring.CAPACITY
+          && inbound.read(receiver)) {
+        packets++;
+        if (inbound.position() - roomCheckedAt >= ROOM_CHECK_BYTES) {
+          roomCheckedAt = inbound.position();
+          if (file.outbound.rouse(Ring.STARVED)) {
+            ringBell();
+          }
+        }
+      }
+    } catch (Violation violation) {
+      end(Terminal.Ending.VIOLATION, violation.explanation());
+    } finally {
+      reading = false;
+      if (closed) {
+        unmap();
+      }
+    }
+    return packets;
+  }
+
+  /** Asks the peer for the bell. A full fence and {@link #hasWork} must follow. */
+  void announceSleep() {
+    if (rings != null) {
+      rings.inbound.announce(starved ? Ring.STARVED : Ring.ASLEEP);
+    }
+  }
+
+  void announceAwake() {
+    if (rings != null) {
+      rings.inbound.announce(Ring.AWAKE);
+    }
+  }
+
+  boolean hasWork() {
+    if (rings == null) {
+      return false;
+    }
+    if (starved && rings.outbound.hasRoom()) {
+      starved = false;
+      return true;
+    }
+    return rings.inbound.hasRecord() || rings.outbound.isCorrupt();
+  }
+
+  /** Stops being watched if nothing has moved since the last call, and returns whether it did. */
+  boolean park() {
+    if (rings == null) {
+      return false;
+    }
+    long traffic = rings.inbound.position() + rings.outbound.position();
+    if (traffic != trafficSeen) {
+      trafficSeen = traffic;
+      return false;
+    }
+    announceSleep();
+    VarHandle.fullFence();
+    watched = hasWork();
+    if (watched) {
+      announceAwake();
+    }
+    return !watched;
+  }
+
+  void onReadable() {
+    try {
+      boolean greeted = rings != null;
+      if (socket.read(greeted ? wire.scratch.clear() : hello) < 0) {
+        onHangUp();
+        return;
+      }
+      if (!greeted && !hello.hasRemaining()) {
+        onHello();
+      }
+      watch();
+      receive();
+    } catch (Violation violation) {
+      end(Terminal.Ending.VIOLATION, violation.explanation());
+    } catch (IOException e) {
+      onHangUp();
+    }
+  }
+
+  private void onHello() throws IOException {
+    if (hello.getLong(0) != MAGIC) {
+      throw new Violation("a greeting that is not this version's");
+    }
+    rings = RingFile.open(wire.directory.ringFile(hello.getLong(Long.BYTES)));
+  }
+
+  // What the peer wrote before it went is still in the ring, and comes first.
+  private void onHangUp() {
+    if (rings != null) {
+      read(rings, Integer.MAX_VALUE);
+    }
+    end(
+        Terminal.Ending.LOST,
+        "The peer went away without disconnecting: its process ended, or it dropped the connection."
+            + " See its log, then connect again.");
+  }
+
+  private void end(Terminal.Ending ending, String explanation) {
+    if (!closed) {
+      requireNonNull(terminal).onEnd(ending, explanation);
+    }
+  }
+
+  @Override
+  public void detach() {
+    if (key != null) {
+      key.cancel();
+      key = null;
+      wire.forget(this);
+      watched = false;
+    }
+  }
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    detach();
+    try (socket) {
+      // The descriptor lives until the selector's next poll, and the peer should not wait for that.
+      socket.shutdownOutput();
+    } catch (IOException alreadyGone) {
+      // Closed either way.
+    }
+    if (!reading) {
+      unmap();
+    }
+  }
+
+  private void unmap() {
+    if (rings != null) {
+      rings.close();
+      rings = null;
+    }
+  }
+}

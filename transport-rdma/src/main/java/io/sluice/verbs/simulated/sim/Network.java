@@ -1,0 +1,166 @@
+package io.sluice.verbs.simulated.sim;
+
+import io.sluice.verbs.Gid;
+import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.simulated.Simulator;
+import io.sluice.verbs.simulated.wire.Timers;
+import java.lang.foreign.MemorySegment;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hosts, the routes between them and one queue of everything that is due. Its monitor guards all of
+ * it. Nothing depends on real time or on identity hashes, so one seed gives one run.
+ */
+public final class Network {
+  /** A queue pair of a NIC, or of a group. */
+  record Target(Gid gid, int number) {}
+
+  /** Who takes a target's datagrams. */
+  record Member(SimWire wire, Consumer<Simulator.Datagram> receiver) {}
+
+  final Timers timers;
+  final LinkLayer profile;
+  final RandomGenerator random;
+  final Map<String, SimListener> listeners = new LinkedHashMap<>();
+  final Map<Target, SimCircuit> unpaired = new LinkedHashMap<>();
+  final Map<Target, List<Member>> members = new LinkedHashMap<>();
+
+  /** The circuits whose packets cannot get through at present. */
+  final Set<SimCircuit> stalled = new LinkedHashSet<>();
+
+  private final Map<String, Host> hosts = new LinkedHashMap<>();
+  private final boolean realAddresses;
+  private ToLongFunction<RandomGenerator> latency = _ -> 0;
+  private long bytesPerSecond = Long.MAX_VALUE;
+  private @Nullable Consumer<String> trace;
+  private long nics;
+  private long nextAddress = 1L << 40;
+  long receiverNotReady;
+  long overruns;
+
+  /**
+   * With {@code realAddresses} peers name memory as on hardware, and runs no longer repeat exactly.
+   */
+  public Network(long seed, LongSupplier clock, LinkLayer profile, boolean realAddresses) {
+    this.profile = profile;
+    this.realAddresses = realAddresses;
+    timers = new Timers(clock);
+    random = new SplittableRandom(seed);
+  }
+
+  public synchronized Host host(String name) {
+    return hosts.computeIfAbsent(name, _ -> new Host(this, name));
+  }
+
+  /** Sets every link that has no setting of its own. */
+  public synchronized void latency(ToLongFunction<RandomGenerator> nanos) {
+    latency = nanos;
+  }
+
+  public synchronized void latency(Host a, Host b, ToLongFunction<RandomGenerator> nanos) {
+    a.routeTo(b).latency = nanos;
+    b.routeTo(a).latency = nanos;
+  }
+
+  /** Sets every link that has no setting of its own. */
+  public synchronized void bandwidth(long rate) {
+    bytesPerSecond = rate;
+  }
+
+  public synchronized void bandwidth(Host a, Host b, long rate) {
+    a.routeTo(b).bytesPerSecond = rate;
+    b.routeTo(a).bytesPerSecond = rate;
+  }
+
+  public synchronized void cut(Host a, Host b, boolean cut) {
+    note(() -> (cut ? "partition " : "heal ") + a + " " + b);
+    a.routeTo(b).cut = cut;
+    b.routeTo(a).cut = cut;
+    retryStalled();
+  }
+
+  public synchronized void healAll() {
+    note(() -> "heal");
+    hosts.values().forEach(Host::heal);
+    retryStalled();
+  }
+
+  void retryStalled() {
+    List.copyOf(stalled).forEach(SimCircuit::retry);
+  }
+
+  /** When a packet that leaves now arrives, after those that share its route. */
+  long arrival(Route route, int bytes) {
+    long now = timers.now();
+    long rate = route.bytesPerSecond == 0 ? bytesPerSecond : route.bytesPerSecond;
+    long start = route.used && route.freeAt - now > 0 ? route.freeAt : now;
+    route.used = true;
+    route.freeAt = start + bytes * TimeUnit.SECONDS.toNanos(1) / rate;
+    long delay = (route.latency == null ? latency : route.latency).applyAsLong(random);
+    return route.freeAt + Math.max(0, delay);
+  }
+
+  Gid nextGid() {
+    return new Gid(0xfe80L << 48, ++nics);
+  }
+
+  /** A made-up address keeps the real one's place within 8 bytes, which atomics depend on. */
+  long addressOf(MemorySegment memory) {
+    if (realAddresses) {
+      return memory.address();
+    }
+    long address = nextAddress + (memory.address() & 7);
+    nextAddress += (memory.byteSize() | 0xfff) + 0x1001;
+    return address;
+  }
+
+  public synchronized long nanosToNext() {
+    return timers.nanosToNext();
+  }
+
+  public synchronized int deliverDue() {
+    return timers.runDue();
+  }
+
+  public synchronized void trace(Consumer<String> lines) {
+    trace = lines;
+  }
+
+  boolean isTraced() {
+    return trace != null;
+  }
+
+  void note(Supplier<String> line) {
+    if (trace != null) {
+      trace.accept(timers.now() + " " + line.get());
+    }
+  }
+
+  public synchronized long receiverNotReadyCount() {
+    return receiverNotReady;
+  }
+
+  public synchronized long overrunCount() {
+    return overruns;
+  }
+
+  public synchronized int openObjects() {
+    return hosts.values().stream().mapToInt(Host::openObjects).sum();
+  }
+
+  public synchronized boolean reaches(MemorySegment memory) {
+    return hosts.values().stream().anyMatch(host -> host.reaches(memory));
+  }
+}

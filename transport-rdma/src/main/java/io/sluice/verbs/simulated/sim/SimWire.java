@@ -1,0 +1,246 @@
+package io.sluice.verbs.simulated.sim;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.verbs.Address;
+import io.sluice.verbs.Gid;
+import io.sluice.verbs.Listener;
+import io.sluice.verbs.Scheme;
+import io.sluice.verbs.Verb;
+import io.sluice.verbs.VerbsException;
+import io.sluice.verbs.WorkRequest;
+import io.sluice.verbs.simulated.Simulator;
+import io.sluice.verbs.simulated.wire.Circuit;
+import io.sluice.verbs.simulated.wire.Terminal;
+import io.sluice.verbs.simulated.wire.Timers;
+import io.sluice.verbs.simulated.wire.Wire;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One NIC's place on a simulated network. */
+final class SimWire implements Wire, Simulator {
+  final Network network;
+  final Host host;
+  private final Gid gid;
+  private boolean unplugged;
+  private volatile boolean woken;
+  private volatile @Nullable Thread sleeper;
+
+  SimWire(Host host) {
+    this.host = host;
+    network = host.network;
+    gid = network.nextGid();
+  }
+
+  boolean canReach(SimWire other) {
+    return !unplugged && !other.unplugged && !host.routeTo(other.host).cut;
+  }
+
+  void unplug() {
+    unplugged = true;
+    network.listeners.values().removeIf(listener -> listener.wire() == this);
+  }
+
+  /** Ends a sleep that was planned before the timer was. */
+  void onTimerStarted() {
+    wakeUp();
+  }
+
+  @Override
+  public Scheme scheme() {
+    return Scheme.SIM;
+  }
+
+  @Override
+  public Timers timers() {
+    return network.timers;
+  }
+
+  @Override
+  public Listener listen(Address address, int backlog, Function<Circuit, Terminal> acceptor) {
+    SimListener listener = new SimListener(this, address, acceptor);
+    if (!unplugged && network.listeners.putIfAbsent(address.name(), listener) != null) {
+      throw new VerbsException(
+          VerbsException.Reason.ADDRESS_IN_USE,
+          address + " is in use by another listener. Close it, or choose another name.");
+    }
+    return listener;
+  }
+
+  @Override
+  public Circuit connect(Address address, Terminal terminal) {
+    SimListener listener = network.listeners.get(address.name());
+    if (listener == null) {
+      throw new VerbsException(VerbsException.Reason.ADDRESS_UNAVAILABLE, nobodyListening(address));
+    }
+    SimCircuit circuit = new SimCircuit(this);
+    circuit.terminal = terminal;
+    circuit.callee = listener;
+    return circuit;
+  }
+
+  static String nobodyListening(Address address) {
+    return "Nobody is listening at " + address + ". Start the listener first, or check the name.";
+  }
+
+  @Override
+  public void adopt(Circuit circuit, Terminal terminal) {
+    SimCircuit adopted = (SimCircuit) circuit;
+    adopted.wire = this;
+    adopted.terminal = terminal;
+    requireNonNull(adopted.peer).retry();
+  }
+
+  @Override
+  public int progress() {
+    return network.timers.runDue();
+  }
+
+  @Override
+  public void poll() {
+    settle();
+  }
+
+  @Override
+  public void await(long timeoutNanos) {
+    sleeper = Thread.currentThread();
+    if (!woken) {
+      LockSupport.parkNanos(this, timeoutNanos);
+    }
+    sleeper = null;
+    woken = false;
+  }
+
+  @Override
+  public void wakeUp() {
+    woken = true;
+    LockSupport.unpark(sleeper);
+  }
+
+  @Override
+  public void close() {
+    host.forget(this);
+  }
+
+  @Override
+  public Object lock() {
+    return network;
+  }
+
+  @Override
+  public void settle() {
+    network.timers.runDue();
+  }
+
+  @Override
+  public @Nullable VerbsException onCall(Verb verb) {
+    return unplugged ? null : host.onCall(verb);
+  }
+
+  @Override
+  public @Nullable Fault onPost(int queuePairNumber, WorkRequest request) {
+    return unplugged ? null : host.onPost(queuePairNumber, request);
+  }
+
+  @Override
+  public boolean defers(boolean sends) {
+    return host.gate(sends).defers();
+  }
+
+  @Override
+  public void defer(boolean sends, Runnable report) {
+    host.gate(sends).defer(report);
+    onTimerStarted();
+  }
+
+  @Override
+  public void onReceiverNotReady() {
+    network.receiverNotReady++;
+    network.note(() -> host + " has no receive posted");
+  }
+
+  @Override
+  public void onOverrun() {
+    network.overruns++;
+    network.note(() -> host + " overruns a completion queue");
+  }
+
+  @Override
+  public long addressOf(MemorySegment memory) {
+    return network.addressOf(memory);
+  }
+
+  @Override
+  public Gid gid() {
+    return gid;
+  }
+
+  @Override
+  public Gid peerOf(Circuit circuit) {
+    return requireNonNull(((SimCircuit) circuit).peer).wire.gid;
+  }
+
+  @Override
+  public Circuit pair(int number, Gid peer, int peerNumber, Terminal terminal) {
+    SimCircuit circuit = new SimCircuit(this);
+    Network.Target self = new Network.Target(gid, number);
+    Network.Target wanted = new Network.Target(peer, peerNumber);
+    circuit.terminal = terminal;
+    circuit.self = self;
+    circuit.wanted = wanted;
+    SimCircuit other = network.unpaired.get(wanted);
+    if (other != null && self.equals(other.wanted)) {
+      network.unpaired.remove(wanted);
+      circuit.join(other);
+      other.retry();
+    } else {
+      network.unpaired.put(self, circuit);
+    }
+    return circuit;
+  }
+
+  @Override
+  public void attach(Gid destination, int number, Consumer<Datagram> receiver) {
+    network
+        .members
+        .computeIfAbsent(new Network.Target(destination, number), _ -> new ArrayList<>())
+        .add(new Network.Member(this, receiver));
+  }
+
+  @Override
+  public void detach(Gid destination, int number, Consumer<Datagram> receiver) {
+    network.members.computeIfPresent(
+        new Network.Target(destination, number),
+        (_, members) -> {
+          members.remove(new Network.Member(this, receiver));
+          return members.isEmpty() ? null : members;
+        });
+  }
+
+  @Override
+  public void send(Datagram datagram) {
+    Network.Target target =
+        new Network.Target(datagram.destination(), datagram.destinationNumber());
+    for (Network.Member member : network.members.getOrDefault(target, List.of())) {
+      SimWire to = member.wire();
+      Runnable arrive =
+          () -> {
+            if (canReach(to) && network.members.getOrDefault(target, List.of()).contains(member)) {
+              network.note(
+                  () -> host + " > " + to.host + " DATAGRAM " + datagram.data().length + " B");
+              member.receiver().accept(datagram);
+            }
+          };
+      network
+          .timers
+          .timer(arrive)
+          .startAt(network.arrival(host.routeTo(to.host), datagram.data().length));
+      to.onTimerStarted();
+    }
+  }
+}
