@@ -1,5 +1,6 @@
 package io.sluice.verbs.simulated;
 
+import io.sluice.verbs.Address;
 import io.sluice.verbs.CompletionStatus;
 import io.sluice.verbs.Gid;
 import io.sluice.verbs.Verb;
@@ -59,8 +60,8 @@ public interface Simulator {
   /** The NIC's own identifier. */
   Gid gid();
 
-  /** The identifier of the NIC at the other end of {@code circuit}. */
-  Gid peerOf(Circuit circuit);
+  /** The identifier of the NIC at the other end of {@code circuit}, or else at {@code address}. */
+  Gid peerOf(Address address, @Nullable Circuit circuit);
 
   /** A circuit to the queue pair that names this one in return. */
   Circuit pair(int number, Gid peer, int peerNumber, Terminal terminal);

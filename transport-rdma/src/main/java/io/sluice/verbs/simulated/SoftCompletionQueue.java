@@ -24,6 +24,7 @@ final class SoftCompletionQueue extends Resource implements CompletionQueue {
 
   @SuppressWarnings("UnnecessaryLambda") // Made once, not for each event.
   private final Consumer<EventHandler> event = handler -> handler.onCompletionEvent(this);
+
   private int head;
   private int size;
   private Armed armed = Armed.NO;

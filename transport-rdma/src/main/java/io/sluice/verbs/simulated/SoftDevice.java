@@ -7,6 +7,7 @@ import io.sluice.verbs.Device;
 import io.sluice.verbs.Feature;
 import io.sluice.verbs.Gid;
 import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.PathRecord;
 import io.sluice.verbs.Port;
 import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.Verb;
@@ -89,6 +90,12 @@ final class SoftDevice implements Device {
     Port.GidEntry only =
         new Port.GidEntry(0, gid(), iwarp ? Port.GidType.IB : Port.GidType.ROCE_V2, 0);
     return fabric.call(Verb.QUERY, () -> List.of(new Port(1, true, MTU_BYTES, 0, List.of(only))));
+  }
+
+  /** One reversible path, in the default partition, with an MTU of exactly 4096 (code 5). */
+  PathRecord pathTo(Gid peer) {
+    return new PathRecord(
+        peer, gid(), 0, 0, false, 0, 64, 0, true, 1, 0xffff, 0, 2, 5, 0, 0, 0, 0, 0);
   }
 
   /** The destination of a route, which must leave by the one port and name a GID. */

@@ -6,7 +6,6 @@ import io.sluice.verbs.Address;
 import io.sluice.verbs.AddressHandleAttributes;
 import io.sluice.verbs.ConnectParameters;
 import io.sluice.verbs.ConnectionEvent;
-import io.sluice.verbs.ConnectionEvent.Type;
 import io.sluice.verbs.Device;
 import io.sluice.verbs.Endpoint;
 import io.sluice.verbs.Feature;
@@ -100,8 +99,8 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
 
   static SoftEndpoint resolved(SoftFabric fabric, Address peer, ServiceType type) {
     SoftEndpoint endpoint = new SoftEndpoint(fabric, peer, type, State.RESOLVED);
-    endpoint.raise(Type.ADDR_RESOLVED, 0, "");
-    endpoint.raise(Type.ROUTE_RESOLVED, 0, "");
+    endpoint.raise(ConnectionEvent.Type.ADDR_RESOLVED, 0, "");
+    endpoint.raise(ConnectionEvent.Type.ROUTE_RESOLVED, 0, "");
     return endpoint;
   }
 
@@ -207,8 +206,13 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
 
   @Override
   public Optional<PathRecord> path() {
-    // No subnet administrator describes a software wire.
-    return Optional.empty();
+    checkOpen();
+    if (fabric.device.iwarp) {
+      return Optional.empty();
+    }
+    synchronized (fabric.lock) {
+      return Optional.of(fabric.device.pathTo(peerGid()));
+    }
   }
 
   @Override
@@ -366,9 +370,12 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
   }
 
   private AddressHandleAttributes route() {
+    return AddressHandleAttributes.toGid(1, 0, peerGid());
+  }
+
+  private Gid peerGid() {
     Simulator subnet = fabric.simulator;
-    Gid gid = subnet == null ? fabric.device.gid() : subnet.peerOf(requireNonNull(circuit));
-    return AddressHandleAttributes.toGid(1, 0, gid);
+    return subnet == null ? fabric.device.gid() : subnet.peerOf(address, circuit);
   }
 
   @Override
@@ -478,14 +485,14 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
     ConnectParameters terms = greeting.parameters();
     ConnectionEvent event =
         new ConnectionEvent(
-            Type.CONNECT_REQUEST,
+            ConnectionEvent.Type.CONNECT_REQUEST,
             this,
             door,
             0,
             "",
             terms.privateData(),
-            terms.initiatorDepth(),
-            terms.responderResources(),
+            /* responderResources= */ terms.initiatorDepth(),
+            /* initiatorDepth= */ terms.responderResources(),
             null);
     fabric.raise(
         this,
@@ -502,7 +509,7 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
       var destination =
           new ConnectionEvent.Destination(route(), greeting.number(), Datagrams.MANAGED_QUEUE_KEY);
       hangUp(State.ENDED);
-      raise(Type.ESTABLISHED, 0, "", data, destination);
+      raise(ConnectionEvent.Type.ESTABLISHED, 0, "", data, destination);
       return;
     }
     ConnectParameters ours = requireNonNull(request).parameters();
@@ -514,7 +521,7 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
   private void establish(byte[] data) {
     deadline.cancel();
     state = State.ESTABLISHED;
-    raise(Type.ESTABLISHED, 0, "", data, null);
+    raise(ConnectionEvent.Type.ESTABLISHED, 0, "", data, null);
   }
 
   private String explainRejection(int status) {
@@ -529,7 +536,10 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
 
   private void onRejected(int status, byte[] data, String explanation) {
     hangUp(State.ENDED);
-    Type event = type == ServiceType.DATAGRAM ? Type.UNREACHABLE : Type.REJECTED;
+    ConnectionEvent.Type event =
+        type == ServiceType.DATAGRAM
+            ? ConnectionEvent.Type.UNREACHABLE
+            : ConnectionEvent.Type.REJECTED;
     raise(event, fabric.device.iwarp ? ECONNREFUSED : status, explanation, data, null);
   }
 
@@ -556,7 +566,9 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
         requireNonNull(queuePair).fail();
       }
       raise(
-          ending == Ending.UNREACHABLE ? Type.UNREACHABLE : Type.CONNECT_ERROR,
+          ending == Ending.UNREACHABLE
+              ? ConnectionEvent.Type.UNREACHABLE
+              : ConnectionEvent.Type.CONNECT_ERROR,
           status,
           explanation);
     }
@@ -574,7 +586,15 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
   private void raiseDisconnected(int status, String explanation) {
     ConnectionEvent event =
         new ConnectionEvent(
-            Type.DISCONNECTED, this, null, status, explanation, NO_DATA, 0, 0, null);
+            ConnectionEvent.Type.DISCONNECTED,
+            this,
+            null,
+            status,
+            explanation,
+            NO_DATA,
+            0,
+            0,
+            null);
     Runnable raise =
         () ->
             fabric.raise(
@@ -643,7 +663,7 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
           }
           AddressHandleAttributes route = AddressHandleAttributes.toGid(1, 0, gid);
           raise(
-              Type.MULTICAST_JOIN,
+              ConnectionEvent.Type.MULTICAST_JOIN,
               0,
               "",
               NO_DATA,
@@ -665,12 +685,12 @@ final class SoftEndpoint extends Resource implements Endpoint, Terminal {
         });
   }
 
-  private void raise(Type event, int status, String explanation) {
+  private void raise(ConnectionEvent.Type event, int status, String explanation) {
     raise(event, status, explanation, NO_DATA, null);
   }
 
   private void raise(
-      Type kind,
+      ConnectionEvent.Type kind,
       int status,
       String explanation,
       byte[] data,

@@ -27,7 +27,6 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -40,12 +39,6 @@ public final class ShmWire implements Wire {
   private static final long PARK_AFTER_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
   private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long NAP_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
-  private static final Consumer<SelectionKey> DISPATCH =
-      key -> {
-        if (key.isValid()) {
-          ((Runnable) key.attachment()).run();
-        }
-      };
 
   final ShmDirectory directory;
   final ByteBuffer scratch = ByteBuffer.allocateDirect(256);
@@ -184,9 +177,17 @@ public final class ShmWire implements Wire {
     timers.runDue();
   }
 
+  private static void dispatch(SelectionKey key) {
+    if (key.isValid()) {
+      ((Runnable) key.attachment()).run();
+    }
+  }
+
   private int select(long millis) {
     try {
-      return millis == 0 ? selector.selectNow(DISPATCH) : selector.select(DISPATCH, millis);
+      return millis == 0
+          ? selector.selectNow(ShmWire::dispatch)
+          : selector.select(ShmWire::dispatch, millis);
     } catch (IOException e) {
       throw directory.failure("wait for peers", e);
     }

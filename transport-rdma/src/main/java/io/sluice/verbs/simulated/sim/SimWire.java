@@ -181,8 +181,12 @@ final class SimWire implements Wire, Simulator {
   }
 
   @Override
-  public Gid peerOf(Circuit circuit) {
-    return requireNonNull(((SimCircuit) circuit).peer).wire.gid;
+  public Gid peerOf(Address address, @Nullable Circuit circuit) {
+    if (circuit instanceof SimCircuit near && near.peer != null) {
+      return near.peer.wire.gid;
+    }
+    SimListener listener = network.listeners.get(address.name());
+    return listener == null ? gid : listener.wire().gid;
   }
 
   @Override
