@@ -17,7 +17,7 @@ final class ConnectionEvents {
 
   private ConnectionEvents() {}
 
-  static ConnectionEvent failure(ConnectionEvent.Type type, HardwareEndpoint endpoint, int status) {
+  static ConnectionEvent of(ConnectionEvent.Type type, HardwareEndpoint endpoint, int status) {
     return new ConnectionEvent(
         type,
         endpoint,

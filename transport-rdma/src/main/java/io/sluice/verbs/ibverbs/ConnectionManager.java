@@ -14,6 +14,7 @@ import io.sluice.verbs.ibverbs.CmAbi.CmChannel;
 import io.sluice.verbs.ibverbs.CmAbi.CmEvent;
 import io.sluice.verbs.ibverbs.CmAbi.CmId;
 import java.lang.foreign.Arena;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -30,8 +31,8 @@ final class ConnectionManager {
   private final long channel;
   private final Map<Long, HardwareEndpoint> endpoints = new HashMap<>();
   private final Map<Long, HardwareListener> listeners = new HashMap<>();
-  // Steps that failed at once, to report as if they had failed later. At most one per endpoint.
-  private final Queue<ConnectionEvent> failures = new ArrayDeque<>();
+  // Steps that ended at once, to report as if they had ended later. At most one per endpoint.
+  private final Queue<ConnectionEvent> pending = new ArrayDeque<>();
 
   ConnectionManager(IbverbsFabric fabric) {
     this.fabric = fabric;
@@ -83,12 +84,12 @@ final class ConnectionManager {
   Endpoint resolve(Address peer, Duration timeout, ServiceType type) {
     InetSocketAddress socket = socketOf(peer);
     int millis = Math.clamp(TimeUnit.MILLISECONDS.convert(timeout), 1, Integer.MAX_VALUE);
-    HardwareEndpoint endpoint = keep(createId(type), type, peer, millis);
+    HardwareEndpoint endpoint = keep(createId(type), type, Address.of(Scheme.RDMA, socket), millis);
     try (Arena arena = Arena.ofConfined()) {
       long to = Marshal.socket(arena, socket);
       int errno = libraries.attempt(Call.RDMA_RESOLVE_ADDR, endpoint.pointer, 0, to, millis);
       if (errno != 0) {
-        fail(endpoint, ConnectionEvent.Type.ADDR_ERROR, errno);
+        announce(endpoint, ConnectionEvent.Type.ADDR_ERROR, errno);
       }
     }
     return endpoint;
@@ -96,6 +97,14 @@ final class ConnectionManager {
 
   Endpoint adopt(DetachedEndpoint detached) {
     return keep(detached.moveTo(channel), detached.type, null, 0);
+  }
+
+  /** Events of the memberships' id will name {@code endpoint}. */
+  Memberships openMemberships(HardwareEndpoint endpoint) {
+    InetAddress local = endpoint.localAddress().socket().getAddress();
+    Memberships groups = new Memberships(libraries, createId(ServiceType.DATAGRAM), local);
+    endpoints.put(groups.id, endpoint);
+    return groups;
   }
 
   private long createId(ServiceType type) {
@@ -116,17 +125,17 @@ final class ConnectionManager {
   void forget(HardwareEndpoint endpoint) {
     endpoints.remove(endpoint.pointer);
     listeners.remove(endpoint.pointer);
-    failures.removeIf(failure -> failure.endpoint().equals(endpoint));
+    pending.removeIf(event -> event.endpoint().equals(endpoint));
   }
 
-  void fail(HardwareEndpoint endpoint, ConnectionEvent.Type type, int errno) {
-    failures.add(ConnectionEvents.failure(type, endpoint, -errno));
+  void announce(HardwareEndpoint endpoint, ConnectionEvent.Type type, int errno) {
+    pending.add(ConnectionEvents.of(type, endpoint, -errno));
     fabric.wakeUp();
   }
 
   /** The next event, already acknowledged; null if there is none. */
   @Nullable ConnectionEvent next(boolean readable) {
-    ConnectionEvent event = failures.poll();
+    ConnectionEvent event = pending.poll();
     if (event == null && readable) {
       event = read();
     }
@@ -162,6 +171,11 @@ final class ConnectionManager {
     HardwareEndpoint endpoint = requireNonNull(endpoints.get(known));
     return ConnectionEvents.read(
         event, type, request ? keep(id, endpoint.type, null, 0) : endpoint, listeners.get(known));
+  }
+
+  void close(Memberships groups) {
+    endpoints.remove(groups.id);
+    groups.close();
   }
 
   void close() {

@@ -53,11 +53,14 @@ final class HardwareDomain extends Resource implements ProtectionDomain {
     // Drivers ignore the flag on ordinary memory, but honour the address 0.
     long address = zeroBased ? 0 : memory.address();
     int flags = Codes.flags(access) & ~Codes.flags(Set.of(Access.ZERO_BASED));
-    String what =
-        "register " + length + " bytes" + (zeroBased ? " from 0, which must start a page" : "");
     long region =
-        libraries.create(
-            what, Call.IBV_REG_MR_IOVA2, live(), memory.address(), length, address, flags);
+        libraries.call(Call.IBV_REG_MR_IOVA2, live(), memory.address(), length, address, flags);
+    if (region == 0) {
+      int errno = Downcall.errno();
+      String what = "register " + length + " bytes with " + access;
+      throw libraries.failure(
+          zeroBased ? what + ", which must start a page" : what, "ibv_reg_mr", errno);
+    }
     return new HardwareRegion(this, region, address, length, memory);
   }
 

@@ -20,11 +20,8 @@ import io.sluice.verbs.ibverbs.CmAbi.CmId;
 import io.sluice.verbs.ibverbs.CmAbi.ConnParam;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
-import java.net.InetSocketAddress;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** An {@code rdma_cm_id}. Its phase guards the calls on which librdmacm would crash. */
@@ -41,10 +38,11 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   final ServiceType type;
   private final ConnectionManager manager;
   private final int resolveMillis;
-  private final Set<InetSocketAddress> groups = new HashSet<>();
+
   private Phase phase;
   private @Nullable Address peer;
   private @Nullable HardwareQueuePair pair;
+  private @Nullable Memberships groups;
 
   /** An endpoint that is resolving {@code peer}, or an incoming one if that is null. */
   HardwareEndpoint(
@@ -64,12 +62,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   /** Takes the step that an event calls for, before the handler hears of it. */
   void on(ConnectionEvent.Type event) {
     switch (event) {
-      case ADDR_RESOLVED -> {
-        int errno = libraries.attempt(Call.RDMA_RESOLVE_ROUTE, pointer, resolveMillis);
-        if (errno != 0) {
-          manager.fail(this, ConnectionEvent.Type.ROUTE_ERROR, errno);
-        }
-      }
+      case ADDR_RESOLVED -> resolveRoute();
       case ROUTE_RESOLVED -> phase = Phase.RESOLVED;
       case ESTABLISHED -> {
         if (phase == Phase.CONNECTING) {
@@ -82,6 +75,18 @@ final class HardwareEndpoint extends Resource implements Endpoint {
       case REJECTED -> enter(Phase.ENDED, QueuePairState.ERROR);
       case ADDR_ERROR, ROUTE_ERROR, CONNECT_ERROR, UNREACHABLE -> phase = Phase.ENDED;
       default -> {}
+    }
+  }
+
+  private void resolveRoute() {
+    if (peerAddress().socket().getAddress().isMulticastAddress()) {
+      // A group has no path to look up: joining it gives the route.
+      manager.announce(this, ConnectionEvent.Type.ROUTE_RESOLVED, 0);
+      return;
+    }
+    int errno = libraries.attempt(Call.RDMA_RESOLVE_ROUTE, pointer, resolveMillis);
+    if (errno != 0) {
+      manager.announce(this, ConnectionEvent.Type.ROUTE_ERROR, errno);
     }
   }
 
@@ -139,11 +144,14 @@ final class HardwareEndpoint extends Resource implements Endpoint {
       throw invalid("The endpoint already has a queue pair. Use another endpoint.");
     }
     pair = new QueuePairBuilder(own, type, spec, this).build();
+    if (groups != null) {
+      groups.serve(pair.pointer);
+    }
     return pair;
   }
 
   void destroyQueuePair() {
-    List.copyOf(groups).forEach(this::leave);
+    leaveGroups();
     libraries.call(Call.RDMA_DESTROY_QP, pointer);
     pair = null;
   }
@@ -214,32 +222,28 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   @Override
   public void joinMulticast(Address group) {
     device().capabilities().require(Feature.MULTICAST);
-    InetSocketAddress socket = ConnectionManager.socketOf(group);
-    if (type != ServiceType.DATAGRAM || groups.contains(socket)) {
-      throw invalid("Could not join " + group + ". Join each group once, on a datagram endpoint.");
+    if (type != ServiceType.DATAGRAM) {
+      throw invalid("Could not join " + group + ". Use a datagram endpoint.");
     }
-    try (Arena arena = Arena.ofConfined()) {
-      libraries.run(
-          "join " + group, Call.RDMA_JOIN_MULTICAST, pointer, Marshal.socket(arena, socket), 0);
+    if (groups == null) {
+      groups = manager.openMemberships(this);
+      groups.serve(CmId.QP.get(pointer));
     }
-    groups.add(socket);
+    groups.join(group);
   }
 
   @Override
   public void leaveMulticast(Address group) {
     device().capabilities().require(Feature.MULTICAST);
-    InetSocketAddress socket = ConnectionManager.socketOf(group);
-    if (!groups.contains(socket)) {
+    if (groups == null || !groups.leave(ConnectionManager.socketOf(group))) {
       throw invalid("Could not leave " + group + ". Leave only a group that was joined.");
     }
-    leave(socket);
   }
 
-  private void leave(InetSocketAddress group) {
-    groups.remove(group);
-    try (Arena arena = Arena.ofConfined()) {
-      // librdmacm forgets the group whatever the kernel answers.
-      libraries.call(Call.RDMA_LEAVE_MULTICAST, pointer, Marshal.socket(arena, group));
+  private void leaveGroups() {
+    if (groups != null) {
+      manager.close(groups);
+      groups = null;
     }
   }
 
@@ -271,7 +275,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
     if (pair != null) {
       pair.close();
     }
-    List.copyOf(groups).forEach(this::leave);
+    leaveGroups();
     destroyWith(Call.RDMA_DESTROY_ID);
     manager.forget(this);
   }

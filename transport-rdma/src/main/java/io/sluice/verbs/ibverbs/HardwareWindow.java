@@ -73,6 +73,7 @@ final class HardwareWindow extends Resource implements MemoryWindow {
     SendWr.NEXT.set(at, 0);
     SendWr.SG_LIST.set(at, 0);
     SendWr.NUM_SGE.set(at, 0);
+    SendWr.IMM_DATA.set(at, 0);
     SendWr.OPCODE.set(at, Codes.code(Operation.BIND_WINDOW));
     SendWr.SEND_FLAGS.set(at, SendQueue.flags(request) & ~SendWr.INLINE);
     SendWr.BIND_MW.set(at, pointer);

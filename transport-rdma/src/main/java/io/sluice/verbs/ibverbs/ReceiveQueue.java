@@ -19,45 +19,31 @@ final class ReceiveQueue {
     this.scratch = scratch;
     this.post = post;
     this.queue = queue;
-    this.depth = Math.max(1, depth);
+    this.depth = depth;
     this.maxBuffers = maxBuffers;
     this.failure = failure;
-    scratch.reserve(this.depth * (RecvWr.SIZE + (long) maxBuffers * Sge.SIZE));
+    scratch.reserve(depth * (RecvWr.SIZE + (long) maxBuffers * Sge.SIZE));
   }
 
   int post(ReceiveBatch batch) {
-    int posted = 0;
-    while (posted < batch.size()) {
-      int count = layOut(batch, posted);
-      if (count == 0) {
-        failure.set(Refusal.TOO_MANY_BUFFERS);
-        break;
-      }
-      int taken = scratch.post(post, queue, count, RecvWr.NEXT, failure);
-      posted += taken;
-      if (taken < count) {
-        break;
-      }
-    }
-    return posted;
-  }
-
-  /** Chains the receives from {@code first} up to one that cannot be posted; returns how many. */
-  private int layOut(ReceiveBatch batch, int first) {
-    int limit = Math.min(batch.size() - first, depth);
+    int limit = Math.min(batch.size(), depth);
     long at = scratch.head();
     long last = at;
     int count = 0;
-    for (; count < limit; count++) {
-      ReceiveRequest request = batch.get(first + count);
-      if (request.buffers() > maxBuffers) {
-        break;
-      }
+    for (; count < limit && batch.get(count).buffers() <= maxBuffers; count++) {
       last = at;
-      at = write(at, request);
+      at = write(at, batch.get(count));
+    }
+    if (count < limit) {
+      failure.set(Refusal.TOO_MANY_BUFFERS);
+    } else if (count < batch.size()) {
+      failure.set(Errno.ENOMEM);
+    }
+    if (count == 0) {
+      return 0;
     }
     RecvWr.NEXT.set(last, 0);
-    return count;
+    return scratch.post(post, queue, count, RecvWr.NEXT, failure);
   }
 
   private static long write(long at, ReceiveRequest request) {

@@ -49,7 +49,7 @@ final class SendQueue {
     datagram = type == ServiceType.DATAGRAM;
     extended = QpInit.SEND_OPS_FLAGS.get(init) == 0 ? null : new ExtendedPost(nic, pair, datagram);
     operations = operations(type, nic.capabilities.features());
-    depth = Math.max(1, QpInit.MAX_SEND_WR.get(init));
+    depth = QpInit.MAX_SEND_WR.get(init);
     maxBuffers = QpInit.MAX_SEND_SGE.get(init);
     maxReadBuffers = nic.capabilities.maxReadBuffers();
     maxMessageBytes = nic.capabilities.maxMessageBytes();
@@ -70,21 +70,24 @@ final class SendQueue {
   }
 
   int post(SendBatch batch) {
+    int end = Math.min(batch.size(), depth);
     int posted = 0;
-    while (posted < batch.size()) {
-      int count = layOut(batch, posted);
+    while (posted < end) {
+      int count = layOut(batch, posted, end - posted);
       int taken = count > 0 ? ring(batch, posted, count) : postUnchained(batch.get(posted));
       posted += taken;
       if (taken == 0 || taken < count) {
-        break;
+        return posted;
       }
+    }
+    if (posted < batch.size()) {
+      failure.set(Errno.ENOMEM);
     }
     return posted;
   }
 
   /** Chains the requests from {@code first} up to one that cannot be chained; returns how many. */
-  private int layOut(SendBatch batch, int first) {
-    int limit = Math.min(batch.size() - first, depth);
+  private int layOut(SendBatch batch, int first, int limit) {
     long at = scratch.head();
     long last = at;
     int count = 0;

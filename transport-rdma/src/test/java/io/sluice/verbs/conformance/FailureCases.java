@@ -2,6 +2,7 @@ package io.sluice.verbs.conformance;
 
 import static io.sluice.verbs.CompletionStatus.REM_ACCESS_ERR;
 import static io.sluice.verbs.CompletionStatus.REM_INV_REQ_ERR;
+import static io.sluice.verbs.CompletionStatus.REM_OP_ERR;
 import static io.sluice.verbs.CompletionStatus.RNR_RETRY_EXC_ERR;
 import static io.sluice.verbs.CompletionStatus.SUCCESS;
 import static io.sluice.verbs.CompletionStatus.WR_FLUSH_ERR;
@@ -49,7 +50,12 @@ interface FailureCases {
     Pair pair = rig.connect();
     Memory inbox = pair.server().receive(1, 63);
     pair.client().send(2, 64);
-    pair.client().expectFault(2, REM_INV_REQ_ERR);
+    if (pair.client().isIwarp() || rig.promises("A receive too small is REM_INV_REQ_ERR")) {
+      pair.client().expectFault(2, REM_INV_REQ_ERR);
+    } else {
+      assertThat(pair.client().next().status()).isIn(REM_INV_REQ_ERR, REM_OP_ERR);
+      pair.client().awaitState(QueuePairState.ERROR);
+    }
     Done failed = pair.server().next();
     assertThat(failed.id()).isEqualTo(1);
     assertThat(failed.status()).isNotEqualTo(SUCCESS);

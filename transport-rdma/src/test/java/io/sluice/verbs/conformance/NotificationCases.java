@@ -66,7 +66,9 @@ interface NotificationCases {
     pair.server().completions.armSolicited();
     pair.disconnect();
     pair.server().expect(1, WR_FLUSH_ERR);
-    assertEvents(rig, pair.server().completions, 1);
+    if (rig.promises("A failure raises a solicited arm")) {
+      assertEvents(rig, pair.server().completions, 1);
+    }
   }
 
   @Test

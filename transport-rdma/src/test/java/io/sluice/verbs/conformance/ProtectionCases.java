@@ -16,7 +16,6 @@ import io.sluice.verbs.CompletionKind;
 import io.sluice.verbs.MemoryRegion;
 import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.ReceiveBatch;
-import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -117,14 +116,12 @@ interface ProtectionCases {
   }
 
   @Test
-  default void aReadsSinkNeedsRemoteWriteWhereTheManualSaysSo(Rig rig) throws IOException {
+  default void aReadsSinkNeedsRemoteWriteWhereTheManualSaysSo(Rig rig) {
     Pair pair = rig.connect();
     Memory source = pair.server().memory(8);
     Memory sink = pair.client().memory(8, LOCAL_WRITE);
     pair.client().read(1, sink, source.address(), source.key());
-    if (DeviceTable.column(rig.subject.column())
-        .get("READ's sink needs REMOTE_WRITE")
-        .equals("yes")) {
+    if (rig.promises("READ's sink needs REMOTE_WRITE")) {
       assertThat(pair.client().next().status()).isNotEqualTo(SUCCESS);
       sink.assertUntouched();
     } else {

@@ -12,6 +12,8 @@ import io.sluice.verbs.Listener;
 import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.QueuePairSpec;
 import io.sluice.verbs.ServiceType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,6 +53,15 @@ final class Rig implements AutoCloseable {
   Fabric release(Host host) {
     hosts.remove(host);
     return host.fabric;
+  }
+
+  /** Whether the device's column in the manual says yes to {@code row}. */
+  boolean promises(String row) {
+    try {
+      return DeviceTable.column(subject.column()).get(row).equals("yes");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   Listener listener() {

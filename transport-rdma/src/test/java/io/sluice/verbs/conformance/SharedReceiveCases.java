@@ -11,7 +11,6 @@ import io.sluice.verbs.Feature;
 import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.ReceiveBatch;
 import io.sluice.verbs.SharedReceiveQueue;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -56,9 +55,8 @@ interface SharedReceiveCases {
   }
 
   @Test
-  default void aFailedQueuePairLeavesTheSharedReceivesToOthers(Rig rig) throws IOException {
-    boolean announces =
-        DeviceTable.column(rig.subject.column()).get("Last-WQE event").equals("yes");
+  default void aFailedQueuePairLeavesTheSharedReceivesToOthers(Rig rig) {
+    boolean announces = rig.promises("Last-WQE event");
     Pool.open(rig)
         .ifPresent(
             pool -> {

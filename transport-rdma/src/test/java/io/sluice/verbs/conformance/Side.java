@@ -188,9 +188,15 @@ final class Side {
   void expectBadLocalBuffer(long id) {
     Done done = next();
     assertThat(done.id()).isEqualTo(id);
-    // siw reports every failure to transmit as LOC_QP_OP_ERR.
-    if (!isIwarp() || done.status() != CompletionStatus.LOC_QP_OP_ERR) {
+    if (host.rig.promises("A bad local buffer is LOC_PROT_ERR")) {
       assertThat(done.status()).isEqualTo(CompletionStatus.LOC_PROT_ERR);
+    } else {
+      // siw reports every failure to transmit alike, and rxe flushes the request that failed.
+      assertThat(done.status())
+          .isIn(
+              CompletionStatus.LOC_PROT_ERR,
+              CompletionStatus.LOC_QP_OP_ERR,
+              CompletionStatus.WR_FLUSH_ERR);
     }
   }
 

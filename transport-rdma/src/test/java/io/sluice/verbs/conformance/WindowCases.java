@@ -19,16 +19,16 @@ import org.junit.jupiter.api.Test;
 interface WindowCases {
   @Test
   default void aWindowGrantsOnlyItsRange(Rig rig) {
-    forEachType(
-        rig,
-        grant ->
-            grant
-                .pair()
-                .expectWriteRefused(
-                    grant.memory(), grant.address() + Grant.BYTES - 7, grant.key()));
-    forEachType(
-        rig,
-        grant -> grant.pair().expectWriteRefused(grant.memory(), grant.address() - 1, grant.key()));
+    // Where the window's own bounds are not enforced, its region's still must be.
+    int slack = rig.promises("A window's bounds are enforced") ? 0 : Grant.BYTES;
+    for (int offset : new int[] {Grant.BYTES - 7 + slack, -1 - slack}) {
+      forEachType(
+          rig,
+          grant ->
+              grant
+                  .pair()
+                  .expectWriteRefused(grant.memory(), grant.address() + offset, grant.key()));
+    }
   }
 
   @Test

@@ -1,0 +1,54 @@
+package io.sluice.verbs.ibverbs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.verbs.AsyncEvent;
+import io.sluice.verbs.Fabric;
+import io.sluice.verbs.ProtectionDomain;
+import io.sluice.verbs.QueuePair;
+import io.sluice.verbs.QueuePairAttributes;
+import io.sluice.verbs.QueuePairSpec;
+import io.sluice.verbs.QueuePairState;
+import io.sluice.verbs.ServiceType;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The device of {@code src/test/c/stand_in.c}, compiled and loaded. */
+record StandIn(Host host, SymbolLookup symbols) {
+  /** Builds it under a hardware provider's name, so that the binding calls it as it calls those. */
+  static StandIn build(Path folder, String... flags) throws IOException, InterruptedException {
+    String library = folder.resolve("libmlx5.so").toString();
+    List<String> words = new ArrayList<>(List.of(flags));
+    words.addAll(0, List.of("gcc", "-O2", "-Wall", "-Werror", "-shared", "-fPIC", "-o", library));
+    words.addAll(List.of("src/test/c/stand_in.c", "src/test/c/message_loop.c"));
+    // The real libraries supply the symbols that no test calls.
+    words.addAll(List.of("-Wl,--no-as-needed", "-libverbs", "-lrdmacm"));
+    Command gcc = Command.run(words);
+    assertThat(gcc.status()).as(gcc.output()).isZero();
+    StandIn standIn =
+        new StandIn(
+            new Host(new Libraries(library, library, library)),
+            SymbolLookup.libraryLookup(library, Arena.global()));
+    Files.delete(Path.of(library));
+    return standIn;
+  }
+
+  Fabric open() {
+    return IbverbsFabric.open(host);
+  }
+
+  static QueuePair connect(ProtectionDomain domain, QueuePairSpec spec) {
+    QueuePair pair = domain.createQueuePair(ServiceType.RELIABLE, spec);
+    pair.modify(QueuePairState.READY_TO_SEND, QueuePairAttributes.datagram(1, 0));
+    return pair;
+  }
+
+  void raise(AsyncEvent.Type type, long pair) {
+    Downcall.call(symbols.findOrThrow("stand_in_raise").address(), Codes.code(type), pair);
+  }
+}
