@@ -8,8 +8,9 @@ public enum LinkLayer {
   ROCE(56, 196, 148),
   /**
    * RDMA over TCP: the initiator sends first, and a READ's sink needs {@link Access#REMOTE_WRITE}.
+   * Its own handshake takes 4 of the 255 bytes of private data.
    */
-  IWARP(255, 255, 255),
+  IWARP(251, 251, 251),
   /** AWS Elastic Fabric Adapter, which has no connections. */
   EFA(0, 0, 0);
 

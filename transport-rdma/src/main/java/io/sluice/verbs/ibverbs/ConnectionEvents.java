@@ -19,15 +19,7 @@ final class ConnectionEvents {
 
   static ConnectionEvent of(ConnectionEvent.Type type, HardwareEndpoint endpoint, int status) {
     return new ConnectionEvent(
-        type,
-        endpoint,
-        null,
-        status,
-        explain(type, endpoint, status, false),
-        new byte[0],
-        0,
-        0,
-        null);
+        type, endpoint, null, status, explain(type, endpoint, status), new byte[0], 0, 0, null);
   }
 
   static ConnectionEvent read(
@@ -57,7 +49,7 @@ final class ConnectionEvents {
                 UdParam.QKEY.get(datagram));
       }
     }
-    String explanation = explain(type, endpoint, status, data.length > 0);
+    String explanation = explain(type, endpoint, status);
     return new ConnectionEvent(
         type,
         endpoint,
@@ -74,8 +66,7 @@ final class ConnectionEvents {
     return address == 0 ? new byte[0] : Struct.bytes(address, length);
   }
 
-  private static String explain(
-      ConnectionEvent.Type type, HardwareEndpoint endpoint, int status, boolean hasData) {
+  private static String explain(ConnectionEvent.Type type, HardwareEndpoint endpoint, int status) {
     Address peer = endpoint.peerAddress();
     String code =
         " (" + (status < 0 ? endpoint.libraries.describe(-status) : "status " + status) + "). ";
@@ -86,7 +77,7 @@ final class ConnectionEvents {
               + peer
               + code
               + "Check that both ports are active and, on InfiniBand, that a subnet manager runs.";
-      case REJECTED -> rejection(peer, status, hasData, code);
+      case REJECTED -> rejection(peer, status, code);
       case UNREACHABLE ->
           peer
               + " did not answer"
@@ -104,14 +95,14 @@ final class ConnectionEvents {
     };
   }
 
-  private static String rejection(Address peer, int status, boolean hasData, String code) {
+  private static String rejection(Address peer, int status, String code) {
     if (status == NO_SUCH_SERVICE) {
       return "Nobody is listening on " + peer + ". Start the server, or check the port.";
     }
-    // iWARP reports an absent listener and a refusal alike; only a refusal can carry data.
-    if (status == REFUSED_BY_APPLICATION || (status < 0 && hasData)) {
+    if (status == REFUSED_BY_APPLICATION || status == -Errno.ECONNRESET) {
       return peer + " refused the connection. Its private data or its log may say why.";
     }
+    // Some iWARP devices report an absent listener and a refusal alike.
     return status == -Errno.ECONNREFUSED
         ? "Nobody is listening on " + peer + ", or it refused. Start the server, or check the port."
         : peer

@@ -29,6 +29,8 @@ final class Errno {
   static final int EADDRINUSE = constant("EADDRINUSE", 98);
   static final int EADDRNOTAVAIL = constant("EADDRNOTAVAIL", 99);
   static final int ENETUNREACH = constant("ENETUNREACH", 101);
+  static final int ECONNRESET = constant("ECONNRESET", 104);
+  static final int ETIMEDOUT = constant("ETIMEDOUT", 110);
   static final int ECONNREFUSED = constant("ECONNREFUSED", 111);
   static final int EHOSTUNREACH = constant("EHOSTUNREACH", 113);
 
@@ -92,7 +94,7 @@ final class Errno {
     }
   }
 
-  private static boolean isOneOf(int errno, int... candidates) {
+  static boolean isOneOf(int errno, int... candidates) {
     return Arrays.stream(candidates).anyMatch(candidate -> candidate == errno);
   }
 }

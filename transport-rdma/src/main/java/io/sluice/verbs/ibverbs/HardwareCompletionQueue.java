@@ -98,7 +98,7 @@ final class HardwareCompletionQueue extends Resource implements CompletionQueue 
 
   @Override
   public void armSolicited() {
-    arm(1);
+    arm(device.nic.provider.hasSolicitedEvents() ? 1 : 0);
   }
 
   @Override

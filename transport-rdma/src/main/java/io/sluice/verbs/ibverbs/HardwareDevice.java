@@ -23,6 +23,8 @@ final class HardwareDevice implements Device {
   final Nic nic;
   private final Libraries libraries;
   private final long channel;
+  private final Verb getEvent;
+  private final Verb acknowledge;
   private final Long2ObjectHashMap<HardwareCompletionQueue> queues = new Long2ObjectHashMap<>();
   private final MemorySegment results = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG, 2);
 
@@ -30,6 +32,8 @@ final class HardwareDevice implements Device {
     this.fabric = fabric;
     this.nic = nic;
     libraries = nic.libraries;
+    getEvent = libraries.withoutErrno(Call.IBV_GET_CQ_EVENT);
+    acknowledge = libraries.withoutErrno(Call.IBV_ACK_CQ_EVENTS);
     channel = libraries.create("open " + nic.name, Call.IBV_CREATE_COMP_CHANNEL, nic.context);
     libraries.neverBlock(completionDescriptor());
     nic.asyncEvents.watch(this);
@@ -126,12 +130,11 @@ final class HardwareDevice implements Device {
   /** The next queue that has raised an event, now acknowledged; null if there is none. */
   @Nullable CompletionQueue nextCompletionEvent() {
     long out = results.address();
-    MemorySegment get = libraries.function(Call.IBV_GET_CQ_EVENT);
-    if ((int) Downcall.call(get, channel, out, out + Struct.POINTER_SIZE, 0, 0, 0) != 0) {
+    if (getEvent.call(channel, out, out + Struct.POINTER_SIZE) != 0) {
       return null;
     }
     long queue = Struct.POINTER.get(out);
-    Downcall.call(libraries.function(Call.IBV_ACK_CQ_EVENTS), queue, 1, 0, 0, 0, 0);
+    acknowledge.call(queue, 1, 0);
     return queues.get(queue);
   }
 

@@ -159,18 +159,30 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   @Override
   public void connect(ConnectParameters parameters) {
     expect(Phase.RESOLVED, "connect", "Connect once, after ROUTE_RESOLVED.");
-    offer("connect to ", Call.RDMA_CONNECT, parameters, linkLayer().maxConnectData());
+    int errno = offer(Call.RDMA_CONNECT, parameters, linkLayer().maxConnectData());
+    // siw opens its TCP connection within the call, and so fails here rather than with an event.
+    if (Errno.isOneOf(errno, Errno.ECONNREFUSED, Errno.ECONNRESET)) {
+      manager.announce(this, ConnectionEvent.Type.REJECTED, errno);
+    } else if (Errno.isOneOf(errno, Errno.ETIMEDOUT, Errno.EHOSTUNREACH, Errno.ENETUNREACH)) {
+      manager.announce(this, ConnectionEvent.Type.UNREACHABLE, errno);
+    } else if (errno != 0) {
+      throw libraries.failure("connect to " + peerAddress(), Call.RDMA_CONNECT.symbol, errno);
+    }
     phase = Phase.CONNECTING;
   }
 
   @Override
   public void accept(ConnectParameters parameters) {
     expect(Phase.REQUESTED, "accept", "Answer a CONNECT_REQUEST once.");
-    offer("accept ", Call.RDMA_ACCEPT, parameters, linkLayer().maxAcceptData());
+    int errno = offer(Call.RDMA_ACCEPT, parameters, linkLayer().maxAcceptData());
+    if (errno != 0) {
+      throw libraries.failure("accept " + peerAddress(), Call.RDMA_ACCEPT.symbol, errno);
+    }
     enter(Phase.CONNECTED, QueuePairState.READY_TO_SEND);
   }
 
-  private void offer(String what, Call call, ConnectParameters parameters, int maxData) {
+  /** Sends this end's terms, and returns the errno. */
+  private int offer(Call call, ConnectParameters parameters, int maxData) {
     if (pair == null) {
       throw invalid("The endpoint has no queue pair. Create one first.");
     }
@@ -187,7 +199,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
       ConnParam.FLOW_CONTROL.set(at, 1);
       ConnParam.RETRY_COUNT.set(at, parameters.retryCount());
       ConnParam.RNR_RETRY_COUNT.set(at, parameters.rnrRetryCount());
-      libraries.run(what + peerAddress(), call, pointer, at);
+      return libraries.attempt(call, pointer, at);
     }
   }
 

@@ -76,7 +76,12 @@ final class Libraries {
     return functions.containsKey(call);
   }
 
-  MemorySegment function(Call call) {
+  /** For a call on the path of every sleep: keeping errno would allocate. */
+  Verb withoutErrno(Call call) {
+    return new Verb(function(call), false);
+  }
+
+  private MemorySegment function(Call call) {
     return requireNonNull(functions.get(call), call.symbol);
   }
 

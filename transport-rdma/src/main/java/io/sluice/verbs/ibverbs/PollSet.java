@@ -12,9 +12,9 @@ final class PollSet {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
 
   private final Libraries libraries;
-  private final MemorySegment ppoll;
-  private final MemorySegment read;
-  private final MemorySegment write;
+  private final Verb ppoll;
+  private final Verb read;
+  private final Verb write;
   private final int eventfd;
   private final MemorySegment scratch = Arena.ofAuto().allocate(Timespec.SIZE, Long.BYTES);
   private final AtomicBoolean signalled = new AtomicBoolean();
@@ -24,9 +24,9 @@ final class PollSet {
 
   PollSet(Libraries libraries) {
     this.libraries = libraries;
-    ppoll = libraries.function(Call.PPOLL);
-    read = libraries.function(Call.EVENTFD_READ);
-    write = libraries.function(Call.EVENTFD_WRITE);
+    ppoll = libraries.withoutErrno(Call.PPOLL);
+    read = libraries.withoutErrno(Call.EVENTFD_READ);
+    write = libraries.withoutErrno(Call.EVENTFD_WRITE);
     int flags = SystemAbi.Files.EFD_NONBLOCK | SystemAbi.Files.EFD_CLOEXEC;
     eventfd = (int) libraries.call(Call.EVENTFD, 0, flags);
     if (eventfd < 0) {
@@ -51,7 +51,7 @@ final class PollSet {
   void await(long timeoutNanos) {
     poll(timeoutNanos);
     if (isReady(WAKE_UP)) {
-      Downcall.call(read, eventfd, scratch.address(), 0, 0, 0, 0);
+      read.call(eventfd, scratch.address(), 0);
       signalled.set(false);
     }
   }
@@ -61,7 +61,7 @@ final class PollSet {
     long timeout = scratch.address();
     Timespec.TV_SEC.set(timeout, timeoutNanos / NANOS_PER_SECOND);
     Timespec.TV_NSEC.set(timeout, timeoutNanos % NANOS_PER_SECOND);
-    Downcall.call(ppoll, entries.address(), size, timeout, 0, 0, 0);
+    ppoll.call(entries.address(), size, timeout, 0, 0);
   }
 
   /** What the last poll found. */
@@ -83,7 +83,7 @@ final class PollSet {
   // Excludes close, after which the descriptor's number may be someone else's.
   private synchronized void signal() {
     if (!closed) {
-      Downcall.call(write, eventfd, 1, 0, 0, 0, 0);
+      write.call(eventfd, 1, 0);
     }
   }
 

@@ -52,6 +52,11 @@ record Provider(String name, int release) {
     return name.equals("irdma");
   }
 
+  /** siw never raises a solicited arm, so there it must be an ordinary one. */
+  boolean hasSolicitedEvents() {
+    return !name.equals("siw");
+  }
+
   /** siw addresses a region by its virtual address, whatever was asked for. */
   boolean hasZeroBasedRegions() {
     return !name.equals("siw");

@@ -9,7 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /**
- * A provider's function on the data path. Calling it allocates nothing.
+ * A C function on the data path. Calling it allocates nothing.
  *
  * @param code the function
  * @param brief whether it never enters the kernel, so that the JVM need not be told that this

@@ -76,6 +76,11 @@ interface FailureCases {
                     .read(1, source.address(), source.key())
                     .buffer(sink.region, 0, 8)
                     .signalled()));
+    if (!rig.promises("With no responder resources, no READ is served")) {
+      // siw gives the initiator the depth that it asked for, whatever the acceptor offers.
+      client.expect(1, CompletionKind.READ);
+      return;
+    }
     // The READ may be refused by either end, or wait for a turn that never comes.
     rig.linger();
     assertThat(client.poll(1)).noneMatch(done -> done.status() == SUCCESS);

@@ -51,7 +51,9 @@ interface NotificationCases {
     Pair pair = rig.connect();
     CompletionQueue queue = pair.server().completions;
     queue.armSolicited();
-    pair.probe();
+    if (rig.promises("A solicited arm ignores other messages")) {
+      pair.probe();
+    }
     assertEvents(rig, queue, 0);
     pair.server().receive(1, 8);
     pair.client().post(batch -> batch.send(2).solicited().signalled());

@@ -187,6 +187,11 @@ interface RemoteMemoryCases {
   default void aZeroBasedRegionIsAddressedByOffset(Rig rig) {
     Pair pair = rig.connect();
     Memory source = pair.client().memory(16);
+    if (!rig.promises("ZERO_BASED regions")) {
+      assertThat(Refusals.assertRefused(() -> pair.server().memory(64, ZERO_BASED)))
+          .hasMessageContaining("ZERO_BASED");
+      return;
+    }
     Memory target = pair.server().memory(64, LOCAL_WRITE, REMOTE_WRITE, ZERO_BASED);
     assertThat(target.address()).isZero();
     pair.client().write(1, source, 24, target.key());
