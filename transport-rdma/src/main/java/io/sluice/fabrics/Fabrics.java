@@ -4,6 +4,7 @@ import io.sluice.verbs.Fabric;
 import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.Scheme;
 import io.sluice.verbs.VerbsException;
+import io.sluice.verbs.ibverbs.IbverbsFabric;
 import io.sluice.verbs.simulated.SoftFabric;
 import io.sluice.verbs.simulated.shm.ShmDirectory;
 import io.sluice.verbs.simulated.shm.ShmWire;
@@ -32,7 +33,8 @@ public final class Fabrics {
    */
   public static Fabric open(Scheme scheme) {
     return switch (scheme) {
-      case RDMA, TCP ->
+      case RDMA -> IbverbsFabric.open();
+      case TCP ->
           throw new VerbsException(
               VerbsException.Reason.NO_DEVICE, "This build has no " + scheme + " device.");
       case SHM -> software(() -> new ShmWire(ShmDirectory.configured()));

@@ -9,10 +9,12 @@ import java.lang.foreign.MemorySegment;
 /** Reads an {@code ibv_wc} in place. */
 final class CompletionView implements Completion {
   private final MemorySegment entries;
+  private final int invalidatedFlags;
   private long at;
 
   /** Holds on to {@code entries}, so that a view kept too long reads stale data, not freed. */
-  CompletionView(MemorySegment entries) {
+  CompletionView(MemorySegment entries, Provider provider) {
+    invalidatedFlags = provider.invalidatedFlags();
     this.entries = entries;
     at = entries.address();
   }
@@ -64,7 +66,7 @@ final class CompletionView implements Completion {
 
   @Override
   public boolean hasInvalidatedKey() {
-    return (Wc.WC_FLAGS.get(at) & Wc.WITH_INV) != 0;
+    return (Wc.WC_FLAGS.get(at) & invalidatedFlags) != 0;
   }
 
   @Override

@@ -73,7 +73,7 @@ final class Errno {
       case UNSUPPORTED -> "The device or its driver lacks this: do without, or use another.";
       case ADDRESS_UNAVAILABLE -> CHECK_ADDRESS;
       case ADDRESS_IN_USE -> "Stop the other listener, or choose another port.";
-      case BUSY -> "Close what still uses it first.";
+      case BUSY -> "Close what still uses it, such as a bound window, first.";
       case INVALID ->
           "Check the arguments against the device's capabilities and the object's state.";
       case NO_DEVICE, FAILED -> "The kernel's log (dmesg) may say more.";

@@ -17,6 +17,7 @@ import java.lang.foreign.MemorySegment;
 final class ExtendedPoll {
   private final long queue;
   private final boolean hasLids;
+  private final int valueFlags;
   private final MemorySegment noOptions = Arena.ofAuto().allocate(PollAttr.SIZE, Long.BYTES);
   private final Verb start;
   private final Verb next;
@@ -32,6 +33,7 @@ final class ExtendedPoll {
 
   ExtendedPoll(Nic nic, long queue) {
     this.queue = queue;
+    valueFlags = Wc.WITH_IMM | nic.provider.invalidatedFlags();
     hasLids = nic.capabilities.linkLayer() == LinkLayer.INFINIBAND;
     start = nic.verb(CqEx.START_POLL, queue);
     next = nic.verb(CqEx.NEXT_POLL, queue);
@@ -90,7 +92,7 @@ final class ExtendedPoll {
     Wc.OPCODE.set(entry, kind);
     Wc.WC_FLAGS.set(entry, bits);
     Wc.BYTE_LEN.set(entry, length.call(queue));
-    if ((bits & (Wc.WITH_IMM | Wc.WITH_INV)) != 0) {
+    if ((bits & valueFlags) != 0) {
       Wc.IMM_DATA.set(entry, immediate.call(queue));
     }
     if (Codes.kind(kind) == CompletionKind.RECEIVE) {

@@ -37,7 +37,7 @@ final class HardwareCompletionQueue extends Resource implements CompletionQueue 
     extended = isExtended ? new ExtendedPoll(nic, pointer) : null;
     MemorySegment memory = Arena.ofAuto().allocate((long) ENTRIES_PER_CALL * Wc.SIZE, 64);
     entries = memory.address();
-    view = new CompletionView(memory);
+    view = new CompletionView(memory, nic.provider);
     nic.asyncEvents.watch(this);
   }
 

@@ -150,9 +150,9 @@ final class HardwareEndpoint extends Resource implements Endpoint {
     return pair;
   }
 
-  void destroyQueuePair() {
-    leaveGroups();
-    libraries.call(Call.RDMA_DESTROY_QP, pointer);
+  /** Stands in for {@code rdma_destroy_qp}, which would hide a refusal. */
+  void forgetQueuePair() {
+    CmId.QP.set(pointer, 0);
     pair = null;
   }
 
@@ -252,7 +252,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
     }
   }
 
-  private void leaveGroups() {
+  void leaveGroups() {
     if (groups != null) {
       manager.close(groups);
       groups = null;

@@ -201,34 +201,48 @@ final class HardwareQueuePair extends Resource implements QueuePair {
   }
 
   @Override
-  public void attachMulticast(Gid group, int lid) {
-    change("attach to ", Call.IBV_ATTACH_MCAST, group, lid);
-    groups.add(new Group(group, lid));
+  public void attachMulticast(Gid gid, int lid) {
+    Group group = new Group(gid, lid);
+    int errno = attempt(Call.IBV_ATTACH_MCAST, group);
+    if (errno != 0) {
+      throw libraries.failure("attach to " + gid, Call.IBV_ATTACH_MCAST.symbol, errno);
+    }
+    groups.add(group);
   }
 
   @Override
-  public void detachMulticast(Gid group, int lid) {
-    change("detach from ", Call.IBV_DETACH_MCAST, group, lid);
-    groups.remove(new Group(group, lid));
+  public void detachMulticast(Gid gid, int lid) {
+    int errno = leave(new Group(gid, lid));
+    if (errno != 0) {
+      throw libraries.failure("detach from " + gid, Call.IBV_DETACH_MCAST.symbol, errno);
+    }
   }
 
-  private void change(String what, Call call, Gid group, int lid) {
+  /** Returns the errno; the endpoint's leaving the group may already have detached it. */
+  private int leave(Group group) {
+    groups.remove(group);
+    return attempt(Call.IBV_DETACH_MCAST, group);
+  }
+
+  private int attempt(Call call, Group group) {
     nic.capabilities.require(Feature.MULTICAST);
     try (Arena arena = Arena.ofConfined()) {
       long gid = Struct.allocate(arena, GidRaw.SIZE);
-      Marshal.write(gid, group);
-      libraries.run(what + group, call, live(), gid, lid & 0xffff);
+      Marshal.write(gid, group.gid());
+      return libraries.attempt(call, live(), gid, group.lid() & 0xffff);
     }
   }
 
   @Override
   void destroy() {
     // The kernel keeps a queue pair that is still in a group.
-    List.copyOf(groups).forEach(group -> detachMulticast(group.gid(), group.lid()));
-    if (endpoint == null) {
-      destroyWith(Call.IBV_DESTROY_QP);
-    } else {
-      endpoint.destroyQueuePair();
+    List.copyOf(groups).forEach(this::leave);
+    if (endpoint != null) {
+      endpoint.leaveGroups();
+    }
+    destroyWith(Call.IBV_DESTROY_QP);
+    if (endpoint != null) {
+      endpoint.forgetQueuePair();
     }
     sendRefusal = Refusal.CLOSED;
     receiveRefusal = Refusal.CLOSED;

@@ -60,8 +60,6 @@ final class HardwareRegion extends Resource implements MemoryRegion {
 
   @Override
   void destroy() {
-    int errno = libraries.attempt(Call.IBV_DEREG_MR, pointer);
-    // Some drivers report a bound window as EINVAL.
-    destroyed(Call.IBV_DEREG_MR.symbol, errno == Errno.EINVAL ? Errno.EBUSY : errno);
+    destroyWith(Call.IBV_DEREG_MR);
   }
 }

@@ -30,9 +30,9 @@ public final class IbverbsFabric implements Fabric {
   /** Users before what they use. */
   private static final List<Class<? extends Resource>> CLOSING_ORDER =
       List.of(
+          HardwareWindow.class,
           HardwareQueuePair.class,
           HardwareEndpoint.class,
-          HardwareWindow.class,
           HardwareAddressHandle.class,
           HardwareSharedReceiveQueue.class,
           HardwareRegion.class,

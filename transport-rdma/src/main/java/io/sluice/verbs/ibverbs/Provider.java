@@ -2,6 +2,7 @@ package io.sluice.verbs.ibverbs;
 
 import io.sluice.verbs.ibverbs.SystemAbi.DlInfo;
 import io.sluice.verbs.ibverbs.VerbsAbi.Context;
+import io.sluice.verbs.ibverbs.VerbsAbi.Wc;
 import java.lang.foreign.Arena;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -55,6 +56,11 @@ record Provider(String name, int release) {
   /** siw never raises a solicited arm, so there it must be an ordinary one. */
   boolean hasSolicitedEvents() {
     return !name.equals("siw");
+  }
+
+  /** rxe passes on the kernel's flag for a revoked key, which here has another meaning. */
+  int invalidatedFlags() {
+    return name.equals("rxe") ? Wc.WITH_INV | Wc.IP_CSUM_OK : Wc.WITH_INV;
   }
 
   /** siw addresses a region by its virtual address, whatever was asked for. */

@@ -87,7 +87,9 @@ abstract class Resource {
   final void destroyed(String function, int errno) {
     // EIO: the device was unplugged, and the kernel has already freed its objects.
     if (errno != 0 && errno != Errno.EIO) {
-      throw libraries.failure("close the " + noun, function, errno);
+      // Some drivers report a bound window, which only they know of, as EINVAL.
+      throw libraries.failure(
+          "close the " + noun, function, errno == Errno.EINVAL ? Errno.EBUSY : errno);
     }
   }
 }

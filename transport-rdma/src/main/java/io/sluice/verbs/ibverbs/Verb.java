@@ -22,6 +22,13 @@ record Verb(MemorySegment code, boolean brief) {
       Linker.nativeLinker().downcallHandle(SHAPE, Linker.Option.critical(false));
   private static final MethodHandle ORDINARY = Linker.nativeLinker().downcallHandle(SHAPE);
 
+  static {
+    // Code that the JIT compiles before a handle's first call allocates whenever it calls it.
+    MemorySegment harmless = Linker.nativeLinker().defaultLookup().findOrThrow("abs");
+    new Verb(harmless, true).call(0);
+    new Verb(harmless, false).call(0);
+  }
+
   int call(long a) {
     return call(a, 0, 0, 0, 0);
   }

@@ -204,6 +204,7 @@ final class VerbsAbi {
     U16 SLID = STRUCT.u16("slid", 42);
     int GRH = constant("IBV_WC_GRH", 1);
     int WITH_IMM = constant("IBV_WC_WITH_IMM", 2);
+    int IP_CSUM_OK = constant("IBV_WC_IP_CSUM_OK", 4);
     int WITH_INV = constant("IBV_WC_WITH_INV", 8);
   }
 

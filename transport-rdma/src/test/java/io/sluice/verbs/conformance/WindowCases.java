@@ -2,6 +2,7 @@ package io.sluice.verbs.conformance;
 
 import static io.sluice.verbs.Access.REMOTE_READ;
 import static io.sluice.verbs.CompletionStatus.MW_BIND_ERR;
+import static io.sluice.verbs.CompletionStatus.WR_FLUSH_ERR;
 import static io.sluice.verbs.VerbsException.Reason.BUSY;
 import static io.sluice.verbs.conformance.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -61,7 +62,11 @@ interface WindowCases {
                   new SendRequest.Binding(
                       window, server.memory(8).region, 0, 8, Set.of(REMOTE_READ));
               server.post(batch -> batch.bind(1, binding).signalled());
-              server.expect(1, MW_BIND_ERR);
+              if (rig.promises("A local fault has its own status")) {
+                server.expect(1, MW_BIND_ERR);
+              } else {
+                assertThat(server.next().status()).isIn(MW_BIND_ERR, WR_FLUSH_ERR);
+              }
             });
   }
 

@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 
 /**
  * Times one loop in Java and in C ({@code message_loop.c}), in alternate rounds on one thread. A
- * message is a receive and a SEND posted, and both completions read.
+ * message is one request posted and its completion read: what each end of a connection pays.
  */
 final class BindingOverhead implements Consumer<Completion> {
   private static final int MAX_BATCH = 16;
@@ -36,20 +36,25 @@ final class BindingOverhead implements Consumer<Completion> {
 
   private final SendBatch sends = new SendBatch(MAX_BATCH, 1);
   private final ReceiveBatch receives = new ReceiveBatch(MAX_BATCH, 1);
-  private final MemorySegment loopInC;
+  private final StandIn standIn;
   private final CompletionQueue completions;
   private final QueuePair pair;
   private final MemoryRegion region;
   private long sum;
 
+  enum Work {
+    SEND,
+    RECEIVE
+  }
+
   BindingOverhead(StandIn standIn, Device device) {
-    loopInC = standIn.symbols().findOrThrow("message_loop");
+    this.standIn = standIn;
     ProtectionDomain domain = device.allocateDomain();
-    completions = device.createCompletionQueue(2 * MAX_BATCH);
+    completions = device.createCompletionQueue(MAX_BATCH);
     pair = StandIn.connect(domain, QueuePairSpec.of(completions, MAX_BATCH, MAX_BATCH));
     region =
         domain.register(
-            Arena.ofAuto().allocate(2L * MAX_BATCH * BYTES), Set.of(Access.LOCAL_WRITE));
+            Arena.ofAuto().allocate((long) MAX_BATCH * BYTES), Set.of(Access.LOCAL_WRITE));
   }
 
   public static void main(String[] arguments) throws Exception {
@@ -59,28 +64,32 @@ final class BindingOverhead implements Consumer<Completion> {
     try (Fabric fabric = standIn.open()) {
       BindingOverhead loop = new BindingOverhead(standIn, fabric.devices().getFirst());
       for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-        loop.inJava(round % 2 == 0 ? 1 : MAX_BATCH, MESSAGES);
+        for (Work work : Work.values()) {
+          loop.inJava(work, round % 2 == 0 ? 1 : MAX_BATCH, MESSAGES);
+        }
       }
       System.out.println(
           "Per message; medians of " + ROUNDS + " paired rounds (10th to 90th percentile)");
-      System.out.println("batch   C ns  Java ns  added ns          allocated B");
-      loop.measure(1);
-      loop.measure(MAX_BATCH);
+      System.out.println("work     batch   C ns  Java ns  added ns          allocated B");
+      for (Work work : Work.values()) {
+        loop.measure(work, 1);
+        loop.measure(work, MAX_BATCH);
+      }
     }
   }
 
-  private void measure(int batch) {
+  private void measure(Work work, int batch) {
     double[] c = new double[ROUNDS];
     double[] java = new double[ROUNDS];
     double[] added = new double[ROUNDS];
     long allocated = 0;
     for (int round = 0; round < ROUNDS; round++) {
       long start = System.nanoTime();
-      long expected = inC(batch, MESSAGES);
+      long expected = inC(work, batch, MESSAGES);
       c[round] = (System.nanoTime() - start) / (double) MESSAGES;
       allocated -= allocatedBytes();
       start = System.nanoTime();
-      long actual = inJava(batch, MESSAGES);
+      long actual = inJava(work, batch, MESSAGES);
       java[round] = (System.nanoTime() - start) / (double) MESSAGES;
       allocated += allocatedBytes();
       added[round] = java[round] - c[round];
@@ -89,7 +98,8 @@ final class BindingOverhead implements Consumer<Completion> {
       }
     }
     System.out.printf(
-        "%5d %6.1f %8.1f %5.1f (%.1f to %.1f) %9.4f%n",
+        "%-8s %5d %6.1f %8.1f %5.1f (%.1f to %.1f) %9.4f%n",
+        work,
         batch,
         percentile(c, 50),
         percentile(java, 50),
@@ -108,30 +118,39 @@ final class BindingOverhead implements Consumer<Completion> {
     return values[values.length * percent / 100];
   }
 
-  long inC(int batch, int messages) {
+  long inC(Work work, int batch, int messages) {
+    MemorySegment loopInC =
+        standIn.symbols().findOrThrow(work == Work.SEND ? "send_loop" : "receive_loop");
     long pointer = ((Resource) pair).pointer;
     return Downcall.call(loopInC, pointer, region.address(), region.localKey(), batch, messages, 0);
   }
 
-  long inJava(int batch, int messages) {
+  long inJava(Work work, int batch, int messages) {
     sum = 0;
     for (int first = 0; first < messages; first += batch) {
-      exchange(first, batch);
+      int posted = work == Work.SEND ? send(first, batch) : receive(first, batch);
+      if (posted < batch) {
+        throw pair.postFailure();
+      }
+      completions.poll(this, MAX_BATCH);
     }
     return sum;
   }
 
-  private void exchange(long first, int batch) {
-    receives.clear();
+  private int send(long first, int batch) {
     sends.clear();
     for (int i = 0; i < batch; i++) {
+      sends.send(first + i).buffer(region, (long) i * BYTES, BYTES).signalled();
+    }
+    return pair.post(sends);
+  }
+
+  private int receive(long first, int batch) {
+    receives.clear();
+    for (int i = 0; i < batch; i++) {
       receives.receive(first + i).buffer(region, (long) i * BYTES, BYTES);
-      sends.send(first + i).buffer(region, (long) (MAX_BATCH + i) * BYTES, BYTES).signalled();
     }
-    if (pair.post(receives) < batch || pair.post(sends) < batch) {
-      throw pair.postFailure();
-    }
-    completions.poll(this, 2 * MAX_BATCH);
+    return pair.post(receives);
   }
 
   @Override

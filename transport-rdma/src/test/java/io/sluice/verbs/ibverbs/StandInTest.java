@@ -27,6 +27,7 @@ import io.sluice.verbs.QueuePair;
 import io.sluice.verbs.QueuePairSpec;
 import io.sluice.verbs.SendBatch;
 import io.sluice.verbs.ServiceType;
+import io.sluice.verbs.ibverbs.BindingOverhead.Work;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -217,15 +218,22 @@ class StandInTest {
     int messages = 100_000;
     BindingOverhead loop = new BindingOverhead(standIn, device);
     EventHandler ignore = _ -> {};
-    assertThat(loop.inJava(4, messages)).isEqualTo(loop.inC(4, messages));
-    IntStream.range(0, 1000).forEach(_ -> fabric.pollEvents(ignore));
+    long allocated = 0;
 
-    long before = BindingOverhead.allocatedBytes();
-    for (int i = 0; i < messages; i++) {
-      loop.inJava(1, 1);
-      fabric.pollEvents(ignore);
+    // The first round links the calls.
+    for (int round = 0; round < 2; round++) {
+      long before = BindingOverhead.allocatedBytes();
+      for (int i = 0; i < messages; i++) {
+        loop.inJava(Work.SEND, 1, 1);
+        loop.inJava(Work.RECEIVE, 1, 1);
+        fabric.pollEvents(ignore);
+      }
+      allocated = BindingOverhead.allocatedBytes() - before;
     }
 
-    assertThat(BindingOverhead.allocatedBytes() - before).isLessThan(messages);
+    assertThat(allocated).isLessThan(messages);
+    for (Work work : Work.values()) {
+      assertThat(loop.inJava(work, 4, 100)).isEqualTo(loop.inC(work, 4, 100));
+    }
   }
 }
