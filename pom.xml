@@ -146,12 +146,14 @@
   <profiles>
     <profile>
       <id>lint</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <showWarnings>true</showWarnings>
               <annotationProcessorPaths combine.children="append">
                 <path>

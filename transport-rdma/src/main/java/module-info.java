@@ -5,4 +5,14 @@ module io.sluice.transport {
 
   exports io.sluice.fabrics;
   exports io.sluice.verbs;
+  exports io.sluice.transport to
+      io.sluice;
+  exports io.sluice.transport.link to
+      io.sluice;
+  exports io.sluice.transport.poller to
+      io.sluice;
+  exports io.sluice.transport.session to
+      io.sluice;
+  exports io.sluice.transport.stream to
+      io.sluice;
 }

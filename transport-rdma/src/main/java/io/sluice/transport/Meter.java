@@ -1,0 +1,27 @@
+package io.sluice.transport;
+
+/** What a connection counts. */
+public enum Meter {
+  MESSAGES_SENT,
+  MESSAGES_RECEIVED,
+  BYTES_SENT,
+  BYTES_RECEIVED,
+  BYTES_READ,
+  BYTES_WRITTEN,
+  WORK_REQUESTS,
+  DOORBELLS,
+  STREAMS_OPENED,
+  ERRORS,
+  NO_DEMAND_NANOS,
+  NO_PEER_CREDIT_NANOS,
+  NO_CQ_CREDIT_NANOS,
+  OPEN_STREAMS,
+  PEER_CREDITS,
+  CQ_CREDITS,
+  PINNED_BYTES,
+  STAGING_BYTES;
+
+  boolean isStall() {
+    return this == NO_DEMAND_NANOS || this == NO_PEER_CREDIT_NANOS || this == NO_CQ_CREDIT_NANOS;
+  }
+}

@@ -1,0 +1,226 @@
+package io.sluice.transport.link;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.transport.Fault;
+import io.sluice.transport.Meter;
+import io.sluice.transport.Meters;
+import io.sluice.transport.TransportException;
+import io.sluice.verbs.Capabilities;
+import io.sluice.verbs.Completion;
+import io.sluice.verbs.MemoryRegion;
+import io.sluice.verbs.Operation;
+import io.sluice.verbs.QueuePair;
+import io.sluice.verbs.SendBatch;
+import io.sluice.verbs.SendRequest;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Posts transfers as CQ credits allow. They have places of their own in the send queue, so they
+ * neither wait for messages nor keep one waiting for a place.
+ */
+public final class Transfers {
+  /** Places in the send queue. */
+  public static final int DEPTH = 16;
+
+  /** Registered bytes for the results of atomics. */
+  public static final int SCRATCH_BYTES = DEPTH * Long.BYTES;
+
+  // Bounds how long a message or a heartbeat can wait behind transfers.
+  private static final int MAX_PIECE_BYTES = 1 << 20;
+
+  private final QueuePair queuePair;
+  private final MemorySegment scratch;
+  private final MemoryRegion scratchRegion;
+  private final long idBase;
+  private final Meters meters;
+  private final int pieceBytes;
+  private final boolean confirmsWrites;
+  private final SendBatch batch = new SendBatch(DEPTH, 1);
+  private final ArrayDeque<Transfer> waiting = new ArrayDeque<>();
+  private final @Nullable Transfer[] places = new Transfer[DEPTH];
+  private long queued;
+  private long completed;
+
+  public Transfers(
+      QueuePair queuePair,
+      Capabilities device,
+      MemorySegment scratch,
+      MemoryRegion scratchRegion,
+      long idBase,
+      boolean confirmsWrites,
+      Meters meters) {
+    this.queuePair = queuePair;
+    this.scratch = scratch;
+    this.scratchRegion = scratchRegion;
+    this.idBase = idBase;
+    this.confirmsWrites = confirmsWrites;
+    this.meters = meters;
+    pieceBytes = Math.min(MAX_PIECE_BYTES, device.maxMessageBytes());
+  }
+
+  /** The caller bounds how many are outstanding. */
+  public void add(Transfer transfer) {
+    waiting.addLast(transfer);
+  }
+
+  public boolean isIdle() {
+    return waiting.isEmpty() && queued == completed;
+  }
+
+  public boolean canPost() {
+    return !waiting.isEmpty() && queued - completed < DEPTH;
+  }
+
+  public void flush() {
+    long first = queued;
+    batch.clear();
+    while (canPost()) {
+      Transfer transfer = waiting.getFirst();
+      if (transfer.cancelled && transfer.failure == null) {
+        transfer.failure = new TransportException(Fault.CANCELLED, "The transfer was cancelled.");
+      }
+      if (transfer.failure == null) {
+        queueNextRequest(transfer);
+      }
+      if (transfer.failure != null || transfer.allQueued) {
+        waiting.removeFirst().allQueued = true;
+        endIfSettled(transfer, 0);
+      }
+    }
+    if (batch.size() > 0) {
+      post(first);
+    }
+  }
+
+  private void queueNextRequest(Transfer transfer) {
+    int place = (int) (queued++ % DEPTH);
+    places[place] = transfer;
+    transfer.requestsInFlight++;
+    long id = idBase | RequestIds.TRANSFER | place;
+    long address = transfer.remoteAddress;
+    int key = transfer.remoteKey;
+    transfer.allQueued = true;
+    SendRequest request =
+        switch (transfer.operation) {
+          case READ, WRITE, WRITE_WITH_IMMEDIATE -> nextPiece(transfer, id);
+          case COMPARE_AND_SWAP ->
+              batch
+                  .compareAndSwap(id, address, key, transfer.operand, transfer.swap)
+                  .buffer(scratchRegion, (long) place * Long.BYTES, Long.BYTES);
+          case FETCH_AND_ADD ->
+              batch
+                  .fetchAndAdd(id, address, key, transfer.operand)
+                  .buffer(scratchRegion, (long) place * Long.BYTES, Long.BYTES);
+          case SEND -> withBuffer(batch.send(id), transfer, (int) transfer.length);
+          case SEND_WITH_IMMEDIATE ->
+              withBuffer(batch.send(id), transfer, (int) transfer.length)
+                  .immediate(transfer.immediate);
+          default -> throw new IllegalArgumentException(transfer.operation + " is not a transfer.");
+        };
+    request.signalled();
+  }
+
+  private SendRequest nextPiece(Transfer transfer, long id) {
+    long left = transfer.length - transfer.queuedBytes;
+    boolean confirm = confirmsWrites && transfer.operation != Operation.READ && transfer.length > 0;
+    if (confirm && left == 0) {
+      // An iWARP WRITE completes once sent. An empty READ behind it completes once it is placed.
+      return batch.read(id, transfer.remoteAddress, transfer.remoteKey).buffer(scratchRegion, 0, 0);
+    }
+    int bytes = (int) Math.min(left, pieceBytes);
+    long address = transfer.remoteAddress + transfer.queuedBytes;
+    SendRequest request =
+        transfer.operation == Operation.READ
+            ? batch.read(id, address, transfer.remoteKey)
+            : batch.write(id, address, transfer.remoteKey);
+    if (bytes == left && transfer.operation == Operation.WRITE_WITH_IMMEDIATE) {
+      request.immediate(transfer.immediate);
+    }
+    transfer.allQueued = bytes == left && !confirm;
+    return withBuffer(request, transfer, bytes);
+  }
+
+  private static SendRequest withBuffer(SendRequest request, Transfer transfer, int bytes) {
+    if (transfer.region != null) {
+      request.buffer(transfer.region, transfer.offset + transfer.queuedBytes, bytes);
+    }
+    transfer.queuedBytes += bytes;
+    return request;
+  }
+
+  private void post(long first) {
+    int posted = queuePair.post(batch);
+    meters.add(Meter.WORK_REQUESTS, posted);
+    meters.add(Meter.DOORBELLS, 1);
+    long end = queued;
+    queued = first + posted;
+    for (long request = queued; request < end; request++) {
+      Transfer refused = release(request);
+      refused.failure = TransportException.from(queuePair.postFailure());
+      endIfSettled(refused, 0);
+    }
+    for (long request = first; request < queued; request++) {
+      Transfer transfer = requireNonNull(places[(int) (request % DEPTH)]);
+      boolean isLast =
+          request + 1 == queued || !transfer.equals(places[(int) ((request + 1) % DEPTH)]);
+      if (isLast && transfer.allQueued && transfer.failure == null) {
+        transfer.onPosted();
+      }
+    }
+  }
+
+  public void onCompletion(Completion completion) {
+    int place = RequestIds.index(completion.id());
+    Transfer transfer = release(completed++);
+    if (transfer.requestsInFlight == 0 && transfer.allQueued && transfer.failure == null) {
+      meters.add(meterOf(transfer.operation), transfer.length);
+    }
+    endIfSettled(transfer, scratch.getAtIndex(ValueLayout.JAVA_LONG, place));
+  }
+
+  private static Meter meterOf(Operation operation) {
+    return switch (operation) {
+      case READ -> Meter.BYTES_READ;
+      case SEND, SEND_WITH_IMMEDIATE -> Meter.BYTES_SENT;
+      default -> Meter.BYTES_WRITTEN;
+    };
+  }
+
+  /** Remembers why a request failed. Its transfer ends in {@link #failAll}. */
+  public void onFailedCompletion(long id, TransportException failure) {
+    Transfer transfer = places[RequestIds.index(id)];
+    if (transfer != null && transfer.failure == null) {
+      transfer.failure = failure;
+    }
+  }
+
+  private Transfer release(long request) {
+    int place = (int) (request % DEPTH);
+    Transfer transfer = requireNonNull(places[place]);
+    places[place] = null;
+    transfer.requestsInFlight--;
+    return transfer;
+  }
+
+  private static void endIfSettled(Transfer transfer, long result) {
+    if (transfer.allQueued && transfer.requestsInFlight == 0) {
+      transfer.onEnd(result, transfer.failure);
+    }
+  }
+
+  /** Ends every transfer. Call only once the queue pair is destroyed. */
+  public void failAll(TransportException cause) {
+    while (!isIdle()) {
+      Transfer transfer = completed < queued ? release(completed++) : waiting.removeFirst();
+      if (transfer.failure == null) {
+        transfer.failure = cause;
+      }
+      transfer.allQueued = !transfer.equals(waiting.peekFirst());
+      endIfSettled(transfer, 0);
+    }
+  }
+}

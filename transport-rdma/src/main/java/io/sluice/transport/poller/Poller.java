@@ -1,0 +1,204 @@
+package io.sluice.transport.poller;
+
+import io.sluice.verbs.Fabric;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.agrona.concurrent.Agent;
+import org.agrona.concurrent.NanoClock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Owns one fabric, its completion queues and their connections. It is a step function: its own
+ * thread, a simulation or an event loop calls {@link #onStart}, then {@link #doWork} and {@link
+ * #sleep} in turn, then {@link #onClose}. Other threads reach it only through {@link #raise}.
+ */
+public final class Poller implements Agent, Executor {
+  private static final System.Logger LOG = System.getLogger("io.sluice.poller");
+  // Reading the clock costs as much as an empty turn, and looking for events is a system call.
+  private static final int TURNS_PER_CLOCK_READ = 32;
+  private static final long EVENT_INTERVAL_NANOS = 500_000;
+
+  private final Fabric fabric;
+  private final NanoClock clock;
+  private final Signals signals = new Signals();
+  private final Completions completions = new Completions();
+  private final Events events = new Events(completions);
+  private final Timers timers;
+  private @Nullable Thread thread;
+  private int turnsUntilClockRead;
+  private long eventsDue = Long.MIN_VALUE;
+  private volatile boolean sleeping;
+  private volatile boolean stopped;
+  private final AtomicInteger lateSignals = new AtomicInteger();
+
+  public Poller(Fabric fabric, NanoClock clock) {
+    this.fabric = fabric;
+    this.clock = clock;
+    timers = new Timers(clock);
+  }
+
+  public Fabric fabric() {
+    return fabric;
+  }
+
+  public NanoClock clock() {
+    return clock;
+  }
+
+  public Completions completions() {
+    return completions;
+  }
+
+  public Events events() {
+    return events;
+  }
+
+  public Timer newTimer(Runnable task) {
+    return new Timer(timers, task);
+  }
+
+  /** Whether the caller is the thread that drives this poller, and so may touch its state. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean isCurrent() {
+    return Thread.currentThread() == thread;
+  }
+
+  public boolean isStopped() {
+    return stopped;
+  }
+
+  /**
+   * Has the poller run {@code signal} soon, never within this call while the poller lives. Any
+   * thread.
+   */
+  public void raise(Signal signal) {
+    if (isCurrent()) {
+      signals.addLocal(signal);
+    } else if (signals.addForeign(signal)) {
+      if (sleeping) {
+        fabric.wakeUp();
+      } else if (stopped) {
+        runLateSignals();
+      }
+    }
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    raise(
+        new Signal() {
+          @Override
+          protected void onSignal() {
+            task.run();
+          }
+        });
+  }
+
+  @Override
+  public void onStart() {
+    thread = Thread.currentThread();
+  }
+
+  /** One turn, whose cost follows the busy connections alone. */
+  @Override
+  public int doWork() {
+    int work = fabric.progress() + completions.poll() + signals.run();
+    return --turnsUntilClockRead > 0 ? work : work + doChores();
+  }
+
+  /** One turn that also looks at timers and events, for a driver whose clock jumps. */
+  public int doAllWork() {
+    choresAreDue();
+    return doWork();
+  }
+
+  private void choresAreDue() {
+    turnsUntilClockRead = 0;
+    eventsDue = Long.MIN_VALUE;
+  }
+
+  private int doChores() {
+    turnsUntilClockRead = TURNS_PER_CLOCK_READ;
+    long now = clock.nanoTime();
+    int work = 0;
+    if (now >= eventsDue) {
+      eventsDue = now + EVENT_INTERVAL_NANOS;
+      work = fabric.pollEvents(events);
+    }
+    return work + timers.runDue(now);
+  }
+
+  /** When the next timer falls due, by the injected clock; {@link Long#MAX_VALUE} if none runs. */
+  public long nextDeadline() {
+    return timers.nextDeadline();
+  }
+
+  /**
+   * Sleeps on the device's events until there is work, a timer falls due or {@code maxNanos} pass.
+   */
+  public void sleep(long maxNanos) {
+    completions.arm();
+    sleeping = true;
+    try {
+      // Look again after announcing: whatever came before the announcement will wake nobody.
+      if (fabric.progress() + completions.poll() == 0 && signals.isEmpty()) {
+        long now = clock.nanoTime();
+        long nanos =
+            nextDeadline() == Long.MAX_VALUE ? maxNanos : Math.min(maxNanos, nextDeadline() - now);
+        if (nanos > 0) {
+          fabric.await(nanos);
+        }
+        choresAreDue();
+      }
+    } finally {
+      sleeping = false;
+    }
+  }
+
+  /** Fails whatever is still open and frees the fabric. */
+  @Override
+  public void onClose() {
+    lateSignals.incrementAndGet();
+    stopped = true;
+    try {
+      events.stopAll();
+      fabric.close();
+    } catch (Throwable thrown) {
+      report(thrown);
+    }
+    runSignalsUntilNoneRemain();
+  }
+
+  /**
+   * Once stopped, the thread that raises a signal stands in for the poller, one at a time. Every
+   * connection is closed by then, so all that a signal can do is fail its caller.
+   */
+  private void runLateSignals() {
+    if (lateSignals.getAndIncrement() == 0) {
+      runSignalsUntilNoneRemain();
+    }
+  }
+
+  private void runSignalsUntilNoneRemain() {
+    int missed = 1;
+    do {
+      thread = Thread.currentThread();
+      while (signals.run() > 0) {
+        Thread.onSpinWait();
+      }
+      thread = null;
+      missed = lateSignals.addAndGet(-missed);
+    } while (missed != 0);
+  }
+
+  @Override
+  public String roleName() {
+    return "sluice-poller";
+  }
+
+  /** Logs what no stream or connection could be blamed for. */
+  public static void report(Throwable thrown) {
+    LOG.log(
+        System.Logger.Level.ERROR, "A task on a Sluice poller failed; the poller goes on.", thrown);
+  }
+}

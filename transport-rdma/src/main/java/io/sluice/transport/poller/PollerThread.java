@@ -1,0 +1,115 @@
+package io.sluice.transport.poller;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Drives a poller on a thread of its own: spinning while there is work, and then asleep or not. */
+public final class PollerThread {
+  private static final System.Logger LOG = System.getLogger("io.sluice.poller");
+  private static final long SPIN_BEFORE_SLEEP_NANOS = 50_000;
+  private static final long MAX_SLEEP_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final int TURNS_PER_LAP = 16;
+  private static final long ASLEEP = -1;
+
+  private final Poller poller;
+  private final boolean sleeps;
+  private final Thread thread;
+  private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+  private final AtomicLong lap = new AtomicLong();
+  private boolean running = true;
+  private long lapLastSeen = ASLEEP;
+  private long lapReported = ASLEEP;
+
+  public PollerThread(Poller poller, boolean sleeps, ThreadFactory threads) {
+    this.poller = poller;
+    this.sleeps = sleeps;
+    thread = requireNonNull(threads.newThread(this::run));
+    thread.start();
+  }
+
+  public Poller poller() {
+    return poller;
+  }
+
+  /** Stops the poller; the result completes once its fabric is freed. */
+  public CompletableFuture<@Nullable Void> stop() {
+    poller.execute(() -> running = false);
+    return ended;
+  }
+
+  private void run() {
+    try {
+      poller.onStart();
+      while (running) {
+        loop();
+      }
+      poller.onClose();
+    } finally {
+      ended.complete(null);
+    }
+  }
+
+  private void loop() {
+    try {
+      long laps = lap.get() + 1;
+      long sleepAt = 0;
+      boolean idle = false;
+      while (running) {
+        lap.setOpaque(++laps);
+        if (runLap() > 0 || !sleeps) {
+          idle = false;
+        } else if (!idle) {
+          idle = true;
+          sleepAt = System.nanoTime() + SPIN_BEFORE_SLEEP_NANOS;
+        } else if (System.nanoTime() - sleepAt >= 0) {
+          lap.setOpaque(ASLEEP);
+          poller.sleep(MAX_SLEEP_NANOS);
+        }
+      }
+    } catch (Throwable thrown) {
+      // Connections and tasks contain their own failures, so this is the fabric itself.
+      LOG.log(
+          System.Logger.Level.ERROR,
+          "The device failed, and " + thread.getName() + " stops.",
+          thrown);
+      running = false;
+    }
+  }
+
+  private int runLap() {
+    int total = 0;
+    for (int turn = 0; turn < TURNS_PER_LAP; turn++) {
+      int work = poller.doWork();
+      if (work == 0) {
+        Thread.onSpinWait();
+      }
+      total += work;
+    }
+    return total;
+  }
+
+  /**
+   * Logs the poller's stack, once, if it has not moved since the last call. For one watching
+   * thread.
+   */
+  public void reportIfBlocked() {
+    long seen = lap.getOpaque();
+    if (seen != ASLEEP && seen == lapLastSeen && seen != lapReported && thread.isAlive()) {
+      lapReported = seen;
+      Exception where = new Exception("The stack of " + thread.getName());
+      where.setStackTrace(thread.getStackTrace());
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "A callback is blocking "
+              + thread.getName()
+              + ", which holds up all its connections. Move the work to another scheduler with publishOn.",
+          where);
+    }
+    lapLastSeen = seen;
+  }
+}

@@ -1,0 +1,47 @@
+package io.sluice.transport.poller;
+
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import org.agrona.concurrent.NanoClock;
+
+/** One poller's running timers, in the order in which they fall due. */
+final class Timers {
+  private static final long CENTURY_NANOS = TimeUnit.DAYS.toNanos(36_500);
+
+  private final TreeSet<Timer> running = new TreeSet<>(Timer.SOONEST_FIRST);
+  final NanoClock clock;
+  private long started;
+
+  Timers(NanoClock clock) {
+    this.clock = clock;
+  }
+
+  void start(Timer timer, long delayNanos) {
+    cancel(timer);
+    timer.deadline = clock.nanoTime() + Math.clamp(delayNanos, 0, CENTURY_NANOS);
+    timer.sequence = started++;
+    running.add(timer);
+  }
+
+  void cancel(Timer timer) {
+    running.remove(timer);
+  }
+
+  long nextDeadline() {
+    return running.isEmpty() ? Long.MAX_VALUE : running.first().deadline;
+  }
+
+  int runDue(long now) {
+    int count = 0;
+    long startedBefore = started;
+    while (nextDeadline() <= now && running.first().sequence < startedBefore) {
+      count++;
+      try {
+        running.removeFirst().task.run();
+      } catch (Throwable thrown) {
+        Poller.report(thrown);
+      }
+    }
+    return count;
+  }
+}

@@ -1,0 +1,427 @@
+package io.sluice.transport.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.transport.Fault;
+import io.sluice.transport.Limits;
+import io.sluice.transport.Meter;
+import io.sluice.transport.Meters;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.link.Hello;
+import io.sluice.transport.link.RequestIds;
+import io.sluice.transport.link.Transfer;
+import io.sluice.transport.link.Transfers;
+import io.sluice.transport.poller.Completions;
+import io.sluice.transport.poller.Events;
+import io.sluice.transport.poller.Poller;
+import io.sluice.transport.poller.Signal;
+import io.sluice.transport.poller.Timer;
+import io.sluice.verbs.Access;
+import io.sluice.verbs.Address;
+import io.sluice.verbs.Capabilities;
+import io.sluice.verbs.Completion;
+import io.sluice.verbs.CompletionStatus;
+import io.sluice.verbs.ConnectParameters;
+import io.sluice.verbs.ConnectionEvent;
+import io.sluice.verbs.Endpoint;
+import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.ServiceType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reliable connection from its first step to its last: resolving, connecting or accepting,
+ * transfers, and freeing everything. Subclasses decide what its messages mean. Poller only.
+ */
+public abstract class Circuit extends Signal implements Events.Owner, Completions.Owner {
+  /** Whoever the connection is for. */
+  public interface Observer {
+    void onOpen();
+
+    /**
+     * Called once, after everything is freed, whether or not it opened. No failure means an orderly
+     * close.
+     */
+    void onClosed(@Nullable TransportException failure);
+  }
+
+  final Poller poller;
+  final Limits limits;
+  final Meters meters;
+  final Timer deadline;
+  private final Observer observer;
+  private @Nullable Address dialled;
+  private @Nullable Endpoint endpoint;
+  private @Nullable Queues queues;
+  private @Nullable Transfers transfers;
+  private @Nullable TransportException failure;
+  private boolean failureIsVague;
+  private boolean open;
+  private boolean ending;
+  private boolean ended;
+
+  Circuit(Poller poller, Limits limits, Observer observer) {
+    this.poller = poller;
+    this.limits = limits;
+    this.observer = observer;
+    meters = new Meters(poller.clock());
+    deadline = poller.newTimer(this::onDeadline);
+  }
+
+  /** Creates the queues, and returns what to tell the peer. */
+  abstract ConnectParameters prepareConnect();
+
+  /** Creates the queues and posts the receives, and returns what to tell the peer. */
+  abstract ConnectParameters prepareAccept(ConnectionEvent request);
+
+  abstract void onEstablished(ConnectionEvent event);
+
+  /** A send or receive of the subclass succeeded. */
+  abstract void onMessageCompletion(Completion completion);
+
+  abstract void service();
+
+  /** Whether losing the connection now loses nothing. */
+  abstract boolean mayEndQuietly();
+
+  /** The last look at the connection's buffers. */
+  void beforeFree() {}
+
+  abstract void afterFree(TransportException cause);
+
+  /** Closes in order, after letting what is under way finish for up to {@code grace}. */
+  public abstract void shutdown(Duration grace);
+
+  public final Poller poller() {
+    return poller;
+  }
+
+  public final Meters meters() {
+    return meters;
+  }
+
+  public final Endpoint endpoint() {
+    return requireNonNull(endpoint);
+  }
+
+  final Queues queues() {
+    return requireNonNull(queues);
+  }
+
+  /** Any thread, once open. */
+  public final Registrations registrations() {
+    return queues().registrations;
+  }
+
+  /** Any thread, once open. */
+  public final Capabilities capabilities() {
+    return queues().device;
+  }
+
+  public final Set<Access> sinkAccess() {
+    return queues().sinkAccess();
+  }
+
+  final boolean isOpen() {
+    return open;
+  }
+
+  public final boolean isEnded() {
+    return ended;
+  }
+
+  final boolean isEnding() {
+    return ending;
+  }
+
+  public final void dial(Address peer) {
+    dialled = peer;
+    try {
+      requireRunning();
+      begin(poller.fabric().resolve(peer, limits.connectTimeout(), ServiceType.RELIABLE));
+    } catch (RuntimeException e) {
+      fail(TransportException.from(e));
+    }
+  }
+
+  public final void accept(Incoming incoming) {
+    if (ending) {
+      incoming.discard();
+      return;
+    }
+    try {
+      begin(incoming.adoptOn(poller));
+      endpoint().accept(prepareAccept(incoming.request()));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      TransportException why = TransportException.from(e);
+      if (endpoint != null) {
+        Incoming.reject(endpoint, why);
+      }
+      fail(why);
+    }
+  }
+
+  private void requireRunning() {
+    if (poller.isStopped()) {
+      throw nodeClosed();
+    }
+  }
+
+  static TransportException nodeClosed() {
+    return new TransportException(Fault.CLOSED, "The node is closed. Create another.");
+  }
+
+  private void begin(Endpoint newEndpoint) {
+    endpoint = newEndpoint;
+    poller.events().add(newEndpoint, this);
+    deadline.start(limits.connectTimeout());
+  }
+
+  final void createQueues(int sends, int receives, boolean confirmsWrites) {
+    queues = new Queues(poller, endpoint(), sends, receives, this, meters);
+    Queues.Buffer scratch = queues.allocate(Transfers.SCRATCH_BYTES, queues.sinkAccess());
+    transfers =
+        new Transfers(
+            queues.queuePair,
+            queues.device,
+            scratch.memory(),
+            scratch.region(),
+            queues.idBase,
+            confirmsWrites && queues.device.linkLayer() == LinkLayer.IWARP,
+            meters);
+  }
+
+  /** What to tell the peer; {@code request} is its own offer, when it spoke first. */
+  final ConnectParameters parameters(
+      byte[] privateData, int rnrRetries, @Nullable ConnectionEvent request) {
+    int reads = Math.min(Transfers.DEPTH, capabilities().maxReadsInFlight());
+    ConnectParameters usual = ConnectParameters.of(privateData, reads);
+    return new ConnectParameters(
+        privateData,
+        request == null ? reads : Math.min(reads, request.responderResources()),
+        request == null ? reads : Math.min(reads, request.initiatorDepth()),
+        usual.retryCount(),
+        rnrRetries);
+  }
+
+  final void announceOpen() {
+    open = true;
+    deadline.cancel();
+    observer.onOpen();
+  }
+
+  /** Queues a transfer, which fails at once if the connection is over. */
+  public final void add(Transfer transfer) {
+    requireNonNull(transfers).add(transfer);
+    poller.raise(this);
+  }
+
+  final boolean transfersAreIdle() {
+    return transfers == null || transfers.isIdle();
+  }
+
+  @Override
+  public final void onEvent(ConnectionEvent event) {
+    if (ending) {
+      return;
+    }
+    try {
+      switch (event.type()) {
+        case ROUTE_RESOLVED -> endpoint().connect(prepareConnect());
+        case ESTABLISHED -> onEstablished(event);
+        case ADDR_ERROR, ROUTE_ERROR -> fail(cannotConnect(Fault.BAD_ADDRESS, event.explanation()));
+        case CONNECT_ERROR, UNREACHABLE ->
+            fail(cannotConnect(Fault.UNAVAILABLE, event.explanation()));
+        case REJECTED -> fail(rejection(event));
+        case DISCONNECTED ->
+            lose(
+                new TransportException(
+                    Fault.CONNECTION_LOST,
+                    event.status() != 0 && !event.explanation().isEmpty()
+                        ? "The connection was lost: " + event.explanation()
+                        : "The connection was lost: the peer exited or disconnected without closing. Check the peer, then reconnect."));
+        case DEVICE_REMOVAL ->
+            fail(
+                new TransportException(
+                    Fault.DEVICE_FAILED,
+                    "The RDMA device was removed. Restore it, then reconnect."));
+        default -> {}
+      }
+    } catch (RuntimeException | OutOfMemoryError e) {
+      fail(TransportException.from(e));
+    }
+    poller.raise(this);
+  }
+
+  private TransportException rejection(ConnectionEvent event) {
+    TransportException reason =
+        dialled == null ? null : Hello.decodeRefusal(event.privateData(), dialled);
+    return reason != null ? reason : cannotConnect(Fault.UNAVAILABLE, event.explanation());
+  }
+
+  private TransportException cannotConnect(Fault fault, String why) {
+    return new TransportException(
+        fault,
+        (dialled == null ? "A peer's handshake failed: " : "Cannot connect to " + dialled + ": ")
+            + why);
+  }
+
+  private void onDeadline() {
+    if (open) {
+      onCloseDeadline();
+    } else {
+      fail(
+          cannotConnect(
+              Fault.UNAVAILABLE,
+              "the handshake did not finish within "
+                  + limits.connectTimeout().toMillis()
+                  + " ms. Check that a Sluice node runs there, or raise connectTimeout."));
+    }
+  }
+
+  abstract void onCloseDeadline();
+
+  @Override
+  public final void onCompletion(Completion completion) {
+    boolean isTransfer = RequestIds.kind(completion.id()) == RequestIds.TRANSFER;
+    if (completion.status() != CompletionStatus.SUCCESS) {
+      onFailedCompletion(completion, isTransfer);
+      return;
+    }
+    // What arrived before a loss is still delivered; what follows a lie is not.
+    if (failure != null && failure.fault() == Fault.PROTOCOL_VIOLATION) {
+      return;
+    }
+    try {
+      if (isTransfer) {
+        requireNonNull(transfers).onCompletion(completion);
+      } else {
+        onMessageCompletion(completion);
+      }
+    } catch (RuntimeException | OutOfMemoryError e) {
+      fail(TransportException.from(e));
+    }
+    poller.raise(this);
+  }
+
+  private void onFailedCompletion(Completion completion, boolean isTransfer) {
+    TransportException why = TransportException.from(completion);
+    if (completion.status() == CompletionStatus.WR_FLUSH_ERR) {
+      lose(why);
+      return;
+    }
+    if (isTransfer) {
+      requireNonNull(transfers).onFailedCompletion(completion.id(), why);
+    }
+    fail(
+        why.fault() == Fault.ACCESS_DENIED
+            ? new TransportException(Fault.CONNECTION_LOST, why.getMessage())
+            : why);
+  }
+
+  @Override
+  public final void onQueueRuined() {
+    fail(
+        new TransportException(
+            Fault.DEVICE_FAILED, "The device's completion queue failed. Reconnect."));
+  }
+
+  /** Ends the connection for a reason that a more exact one, still to be polled, may replace. */
+  private void lose(TransportException why) {
+    if (!ending) {
+      fail(why);
+      failureIsVague = true;
+    }
+  }
+
+  /** Ends the connection once the current callback has returned. */
+  public final void fail(TransportException why) {
+    if (!ending || failureIsVague) {
+      failure = why;
+      failureIsVague = false;
+    }
+    finish();
+  }
+
+  final void finish() {
+    ending = true;
+    poller.raise(this);
+  }
+
+  final boolean lossIsVague() {
+    return failureIsVague;
+  }
+
+  @Override
+  public final void onPollerStopping() {
+    fail(nodeClosed());
+    onSignal();
+  }
+
+  @Override
+  protected final void onSignal() {
+    if (!ending) {
+      try {
+        service();
+        if (transfers != null && transfers.canPost()) {
+          transfers.flush();
+        }
+      } catch (RuntimeException | OutOfMemoryError e) {
+        fail(TransportException.from(e));
+      }
+    } else if (!ended) {
+      end();
+    } else if (transfers != null) {
+      transfers.failAll(cause());
+    }
+  }
+
+  /** What to tell a user who needs the connection after its end. */
+  public final TransportException cause() {
+    return failure != null
+        ? failure
+        : new TransportException(Fault.CLOSED, "The connection is closed. Connect again.");
+  }
+
+  private void end() {
+    if (queues != null) {
+      poller.completions().drain();
+    }
+    ended = true;
+    deadline.cancel();
+    if (open && mayEndQuietly()) {
+      failure = null;
+    }
+    meters.add(Meter.ERRORS, failure == null ? 0 : 1);
+    beforeFree();
+    free();
+    if (transfers != null) {
+      transfers.failAll(cause());
+    }
+    afterFree(cause());
+    observer.onClosed(failure);
+  }
+
+  private void free() {
+    if (endpoint == null) {
+      return;
+    }
+    poller.events().remove(endpoint);
+    for (Runnable step :
+        List.<Runnable>of(endpoint::disconnect, this::closeQueues, endpoint::close)) {
+      try {
+        step.run();
+      } catch (RuntimeException e) {
+        Poller.report(e);
+      }
+    }
+  }
+
+  private void closeQueues() {
+    if (queues != null) {
+      queues.close();
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package io.sluice.transport.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.transport.Fault;
+import io.sluice.transport.Limits;
+import io.sluice.transport.Meter;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.link.RequestIds;
+import io.sluice.transport.poller.Poller;
+import io.sluice.verbs.Access;
+import io.sluice.verbs.Completion;
+import io.sluice.verbs.CompletionKind;
+import io.sluice.verbs.ConnectParameters;
+import io.sluice.verbs.ConnectionEvent;
+import io.sluice.verbs.ReceiveBatch;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A queue pair with no Sluice framing. Each message waits in its receive until it is taken. */
+public final class RawSession extends Circuit {
+  private static final int RETRY_FOR_EVER = 7;
+
+  /**
+   * One completed receive.
+   *
+   * @param bytes what a SEND carried; nothing, for a WRITE with an immediate
+   * @param immediate the immediate, if it had one
+   * @param written for a WRITE with an immediate, the bytes that it placed; otherwise -1
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Handed on once, and never compared.
+  public record Arrival(byte[] bytes, @Nullable Integer immediate, int written) {}
+
+  private record Filled(int slot, int length, @Nullable Integer immediate, boolean isWrite) {}
+
+  private final int receives;
+  private final int receiveBytes;
+  private final byte[] privateData;
+  private final Runnable onArrival;
+  private final ReceiveBatch batch = new ReceiveBatch(1, 1);
+  private final ArrayDeque<Filled> filled = new ArrayDeque<>();
+  private final ArrayDeque<Arrival> rescued = new ArrayDeque<>();
+  private Queues.@Nullable Buffer slots;
+  private byte[] peerPrivateData = {};
+  private boolean initiator;
+  private boolean draining;
+
+  public RawSession(
+      Poller poller,
+      Limits limits,
+      int receives,
+      int receiveBytes,
+      byte[] privateData,
+      Observer observer,
+      Runnable onArrival) {
+    super(poller, limits, observer);
+    this.receives = receives;
+    this.receiveBytes = receiveBytes;
+    this.privateData = privateData;
+    this.onArrival = onArrival;
+  }
+
+  public byte[] peerPrivateData() {
+    return peerPrivateData.clone();
+  }
+
+  @Override
+  ConnectParameters prepareConnect() {
+    initiator = true;
+    postAllReceives();
+    return parameters(privateData, RETRY_FOR_EVER, null);
+  }
+
+  @Override
+  ConnectParameters prepareAccept(ConnectionEvent request) {
+    peerPrivateData = request.privateData();
+    postAllReceives();
+    return parameters(privateData, RETRY_FOR_EVER, request);
+  }
+
+  private void postAllReceives() {
+    // A foreign peer may serve no READs, so writes cannot be confirmed by one.
+    createQueues(0, receives, false);
+    slots = queues().allocate((long) receives * receiveBytes, Set.of(Access.LOCAL_WRITE));
+    for (int slot = 0; slot < receives; slot++) {
+      if (!post(slot)) {
+        throw queues().queuePair.postFailure();
+      }
+    }
+  }
+
+  private boolean post(int slot) {
+    batch
+        .clear()
+        .receive(queues().idBase | RequestIds.RECEIVE | slot)
+        .buffer(requireNonNull(slots).region(), (long) slot * receiveBytes, receiveBytes);
+    return queues().queuePair.post(batch) == 1;
+  }
+
+  @Override
+  void onEstablished(ConnectionEvent event) {
+    if (initiator) {
+      peerPrivateData = event.privateData();
+    }
+    if (!isOpen()) {
+      announceOpen();
+    }
+  }
+
+  @Override
+  void onMessageCompletion(Completion completion) {
+    filled.addLast(
+        new Filled(
+            RequestIds.index(completion.id()),
+            completion.length(),
+            completion.hasImmediate() ? Integer.valueOf(completion.immediate()) : null,
+            completion.kind() == CompletionKind.RECEIVE_WRITE_IMMEDIATE));
+    meters.add(Meter.MESSAGES_RECEIVED, 1);
+    meters.add(Meter.BYTES_RECEIVED, completion.length());
+    if (isOpen()) {
+      onArrival.run();
+    } else if (!initiator) {
+      announceOpen();
+    }
+  }
+
+  public boolean hasArrival() {
+    return !filled.isEmpty() || !rescued.isEmpty();
+  }
+
+  /** Takes the oldest message, and gives its receive back to the peer. */
+  public Arrival take() {
+    if (filled.isEmpty()) {
+      return rescued.removeFirst();
+    }
+    Filled oldest = filled.removeFirst();
+    Arrival arrival = copy(oldest);
+    if (!isEnding() && !post(oldest.slot())) {
+      fail(TransportException.from(queues().queuePair.postFailure()));
+    }
+    return arrival;
+  }
+
+  private Arrival copy(Filled message) {
+    MemorySegment bytes =
+        requireNonNull(slots)
+            .memory()
+            .asSlice(
+                (long) message.slot() * receiveBytes, message.isWrite() ? 0 : message.length());
+    return new Arrival(
+        bytes.toArray(ValueLayout.JAVA_BYTE),
+        message.immediate(),
+        message.isWrite() ? message.length() : -1);
+  }
+
+  @Override
+  void service() {
+    if (draining && transfersAreIdle()) {
+      finish();
+    }
+  }
+
+  @Override
+  public void shutdown(Duration grace) {
+    if (!isOpen()) {
+      fail(new TransportException(Fault.CLOSED, "The connection was closed before it opened."));
+    } else if (!grace.isPositive()) {
+      finish();
+    } else if (!draining && !isEnding()) {
+      draining = true;
+      deadline.start(grace);
+      poller.raise(this);
+    }
+  }
+
+  @Override
+  void onCloseDeadline() {
+    finish();
+  }
+
+  /** Disconnecting is the only close that a raw peer has. */
+  @Override
+  boolean mayEndQuietly() {
+    return lossIsVague();
+  }
+
+  @Override
+  void beforeFree() {
+    while (!filled.isEmpty()) {
+      rescued.addLast(copy(filled.removeFirst()));
+    }
+  }
+
+  @Override
+  void afterFree(TransportException cause) {}
+}

@@ -1,0 +1,38 @@
+package io.sluice.transport.stream;
+
+/**
+ * The frame format. A frame is a 32-bit word (type in the low 6 bits, two flags, payload length in
+ * the high 24), the 64-bit stream id unless {@link #SAME_STREAM} is set, and the payload.
+ */
+final class Frames {
+  static final int DATA = 1;
+  static final int OPEN = 2;
+  static final int CHUNK = 3;
+  static final int COMPLETE = 4;
+  static final int ERROR = 5;
+  static final int DEMAND = 6;
+  static final int CANCEL = 7;
+  static final int MARK = 8;
+  static final int RECEIPT = 9;
+  static final int DRAIN = 10;
+  static final int DRAINED = 11;
+
+  static final int TYPE_MASK = 0x3f;
+  static final int SKIPPABLE = 0x40;
+  static final int SAME_STREAM = 0x80;
+  static final int LENGTH_SHIFT = 8;
+
+  static final int WORD_BYTES = 4;
+  static final int MAX_HEADER_BYTES = WORD_BYTES + Long.BYTES;
+
+  /** First demand, then a byte that says whether a first message comes without demand. */
+  static final int OPEN_BYTES = 9;
+
+  /** The message's length, then this chunk's offset in it. */
+  static final int CHUNK_BYTES = 8;
+
+  /** The fault, a never-ran byte, then the application's code. */
+  static final int ERROR_BYTES = 6;
+
+  private Frames() {}
+}
