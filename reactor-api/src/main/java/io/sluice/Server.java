@@ -1,0 +1,7 @@
+package io.sluice;
+
+/** A listening address. Closing it also closes the connections that it accepted. */
+public interface Server extends Lifecycle {
+  /** The address to connect to, with the real port if 0 was asked for. */
+  String address();
+}

@@ -1,0 +1,88 @@
+package io.sluice;
+
+import io.sluice.internal.node.NodeSettings;
+import io.sluice.verbs.Address;
+import java.time.Duration;
+import java.util.function.Predicate;
+
+/** A node's limits and policies. Immutable; docs/configuration.md has each default and range. */
+public interface Settings {
+  /** Starts from the defaults. */
+  static Builder builder() {
+    return new NodeSettings.Builder();
+  }
+
+  /** What a poller does when it has no work. */
+  enum Idle {
+    /** Spins for 50 µs, then sleeps until the device has an event. */
+    SLEEP,
+    /** Keeps spinning: the lowest latency, for a whole core. */
+    SPIN
+  }
+
+  /** Collects settings. */
+  interface Builder {
+    /** What idle pollers do. */
+    Builder idle(Idle idle);
+
+    /** The pollers for each kind of device, over which connections are spread. */
+    Builder pollers(int count);
+
+    /**
+     * The size of one registered slot. A larger message goes in chunks. The smaller of both ends'
+     * is used.
+     */
+    Builder slotBytes(int bytes);
+
+    /** The slots that may be on their way in each direction. The smaller of both ends' is used. */
+    Builder depth(int slots);
+
+    /** The largest encoded message. The smaller of both ends' is used. */
+    Builder maxMessageBytes(int bytes);
+
+    /**
+     * The calls that each end may have open on one connection. The smaller of both ends' is used.
+     */
+    Builder maxStreams(int count);
+
+    /** The one-sided operations that may be outstanding on one connection. */
+    Builder maxTransfers(int count);
+
+    /** The connections of the node, in both directions and handshakes included. */
+    Builder maxConnections(int count);
+
+    /** The incoming handshakes that may be under way at once. */
+    Builder maxHandshakes(int count);
+
+    /** The time allowed for a handshake. */
+    Builder connectTimeout(Duration timeout);
+
+    /** The silence after which a peer counts as dead. */
+    Builder peerTimeout(Duration timeout);
+
+    /** The time allowed for each step of an orderly close. */
+    Builder closeTimeout(Duration timeout);
+
+    /**
+     * A client's wait before it reconnects: it doubles from {@code first} to {@code max}, less up
+     * to half at random.
+     */
+    Builder reconnectBackoff(Duration first, Duration max);
+
+    /** Admits only the peers whose address passes. Runs on a poller. */
+    Builder accept(Predicate<Address> peer);
+
+    /**
+     * A secret, of 16 bytes or more, that both ends must prove before anything is reachable. It
+     * encrypts nothing.
+     */
+    Builder secret(byte[] secret);
+
+    /**
+     * The settings.
+     *
+     * @throws IllegalArgumentException naming a setting that is out of range, and its range
+     */
+    Settings build();
+  }
+}

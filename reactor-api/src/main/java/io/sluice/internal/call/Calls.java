@@ -1,0 +1,225 @@
+package io.sluice.internal.call;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.Caller;
+import io.sluice.ClientInterceptor;
+import io.sluice.Route;
+import io.sluice.internal.Failures;
+import io.sluice.internal.flow.Sender;
+import io.sluice.transport.session.Session;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+import reactor.util.context.Context;
+
+/** Makes calls on a target, with one set of headers, deadline and interceptors. Immutable. */
+public final class Calls implements Caller {
+  private static final int PLANS = 16;
+
+  private final Target target;
+  private final Map<String, String> headers;
+  private final @Nullable Duration timeout;
+  private final List<ClientInterceptor> interceptors;
+  // A cache by the hash of the route's name. Plans are immutable, so threads may race on it.
+  private final @Nullable CallPlan[] plans = new CallPlan[PLANS];
+
+  public Calls(Target target) {
+    this(target, Map.of(), null, List.of());
+  }
+
+  private Calls(
+      Target target,
+      Map<String, String> headers,
+      @Nullable Duration timeout,
+      List<ClientInterceptor> interceptors) {
+    this.target = target;
+    this.headers = headers;
+    this.timeout = timeout;
+    this.interceptors = interceptors;
+  }
+
+  @Override
+  public Caller withHeader(String name, String value) {
+    return new Calls(target, with(headers, Map.of(name, value)), timeout, interceptors);
+  }
+
+  private static Map<String, String> with(Map<String, String> headers, Map<String, String> more) {
+    Map<String, String> all = new TreeMap<>(headers);
+    all.putAll(more);
+    return all;
+  }
+
+  @Override
+  public Caller withDeadline(Duration newTimeout) {
+    return new Calls(target, headers, requireNonNull(newTimeout, "timeout"), interceptors);
+  }
+
+  @Override
+  public Caller withInterceptor(ClientInterceptor interceptor) {
+    List<ClientInterceptor> all = new ArrayList<>(interceptors);
+    all.add(requireNonNull(interceptor, "interceptor"));
+    return new Calls(target, headers, timeout, all);
+  }
+
+  @Override
+  public <Q> Mono<Void> oneWay(Route.OneWay<Q> route, Q message) {
+    return single(route, message);
+  }
+
+  @Override
+  public <Q, R> Mono<R> call(Route.Call<Q, R> route, Q request) {
+    return single(route, request);
+  }
+
+  @Override
+  public <Q, R> Flux<R> stream(Route.Stream<Q, R> route, Q request) {
+    return many(route, request);
+  }
+
+  @Override
+  public <Q, R> Flux<R> channel(Route.Channel<Q, R> route, Publisher<? extends Q> requests) {
+    return many(route, requests);
+  }
+
+  @SuppressWarnings("unchecked") // The route's codec makes the replies.
+  private <R> Mono<R> single(Route route, Object request) {
+    requireNonNull(request, "request");
+    return (Mono<R>)
+        (interceptors.isEmpty()
+            ? new Reply(target, plan(route), request)
+            : many(route, request).singleOrEmpty());
+  }
+
+  @SuppressWarnings("unchecked")
+  private <R> Flux<R> many(Route route, Object request) {
+    requireNonNull(request, "request");
+    return (Flux<R>) intercept(0, route, request, Map.of());
+  }
+
+  private Flux<Object> intercept(int next, Route route, Object request, Map<String, String> added) {
+    if (next == interceptors.size()) {
+      return new Replies(
+          target,
+          added.isEmpty() ? plan(route) : CallPlan.of(route, with(headers, added), timeout),
+          request);
+    }
+    return Flux.defer(
+        () ->
+            interceptors
+                .get(next)
+                .intercept(route, more -> intercept(next + 1, route, request, with(added, more))));
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private CallPlan plan(Route route) {
+    int index = route.name().hashCode() & (PLANS - 1);
+    CallPlan plan = plans[index];
+    if (plan == null || plan.route() != route) {
+      plan = CallPlan.of(route, headers, timeout);
+      plans[index] = plan;
+    }
+    return plan;
+  }
+
+  private static void start(
+      Target target, CallPlan plan, Object request, CoreSubscriber<? super Object> subscriber) {
+    Session session = target.pick();
+    if (session != null) {
+      new OutgoingCall(session, plan, request).subscribe(subscriber, plan.reply());
+    } else {
+      afterConnecting(target, plan, request).subscribe(subscriber);
+    }
+  }
+
+  /** The wait for a connection counts against the deadline. */
+  private static Flux<Object> afterConnecting(Target target, CallPlan plan, Object request) {
+    return Flux.deferContextual(
+        context -> {
+          AtomicBoolean handedOver = new AtomicBoolean();
+          Duration timeout = plan.timeout();
+          Mono<Map.Entry<Session, CallPlan>> ready =
+              timeout == null
+                  ? target.await().map(session -> Map.entry(session, plan))
+                  : Mono.defer(() -> withinDeadline(target, plan, timeout));
+          return ready
+              .flatMapMany(
+                  next ->
+                      handedOver.getAndSet(true)
+                          ? Flux.empty()
+                          : on(next.getKey(), next.getValue(), request))
+              .doFinally(
+                  _ -> {
+                    if (!handedOver.getAndSet(true) && plan.kind() != CallHeader.CHANNEL) {
+                      Sender.discard(request, plan.request(), Context.of(context));
+                    }
+                  });
+        });
+  }
+
+  private static Mono<Map.Entry<Session, CallPlan>> withinDeadline(
+      Target target, CallPlan plan, Duration timeout) {
+    Scheduler clock = target.scheduler();
+    long start = clock.now(TimeUnit.NANOSECONDS);
+    return target
+        .await()
+        .timeout(
+            timeout,
+            Mono.error(() -> Failures.from(OutgoingCall.deadlineExceeded(plan.route()), true)),
+            clock)
+        .map(
+            session ->
+                Map.entry(
+                    session,
+                    plan.withTimeout(timeout.minusNanos(clock.now(TimeUnit.NANOSECONDS) - start))));
+  }
+
+  private static Flux<Object> on(Session session, CallPlan plan, Object request) {
+    return new Flux<>() {
+      @Override
+      public void subscribe(CoreSubscriber<? super Object> subscriber) {
+        new OutgoingCall(session, plan, request).subscribe(subscriber, plan.reply());
+      }
+    };
+  }
+
+  private static final class Reply extends Mono<Object> {
+    private final Target target;
+    private final CallPlan plan;
+    private final Object request;
+
+    Reply(Target target, CallPlan plan, Object request) {
+      this.target = target;
+      this.plan = plan;
+      this.request = request;
+    }
+
+    @Override
+    public void subscribe(CoreSubscriber<? super Object> subscriber) {
+      start(target, plan, request, subscriber);
+    }
+  }
+
+  private static final class Replies extends Flux<Object> {
+    private final Reply call;
+
+    Replies(Target target, CallPlan plan, Object request) {
+      call = new Reply(target, plan, request);
+    }
+
+    @Override
+    public void subscribe(CoreSubscriber<? super Object> subscriber) {
+      call.subscribe(subscriber);
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package io.sluice.internal.call;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.CallInfo;
+import io.sluice.Connection;
+import io.sluice.Route;
+import io.sluice.internal.Failures;
+import io.sluice.transport.Fault;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.poller.Timer;
+import io.sluice.transport.stream.Sink;
+import io.sluice.transport.stream.Source;
+import io.sluice.transport.stream.Stream;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Mono;
+
+/**
+ * The handler's side of one call: its request, deadline and failure. Poller only, but for {@link
+ * CallInfo}.
+ */
+abstract class IncomingCall implements CallInfo, Sink, Source {
+  /** What only some calls have, kept apart so that the others allocate less. */
+  private record Extras(Map<String, String> headers, @Nullable Timer timer, long dueNanos) {}
+
+  final Dispatcher dispatcher;
+  final Routes.Handler handler;
+  final Stream stream;
+  private @Nullable Extras extras;
+  private boolean requested;
+
+  IncomingCall(Dispatcher dispatcher, Routes.Handler handler, Stream stream) {
+    this.dispatcher = dispatcher;
+    this.handler = handler;
+    this.stream = stream;
+  }
+
+  /** Runs the handler. */
+  abstract void onRequest(Object request);
+
+  /** Cancels the handler, if it runs. */
+  abstract void stopHandler();
+
+  void begin(Map<String, String> headers, long deadlineMicros) {
+    stream.setSink(this);
+    stream.setSource(this);
+    if (deadlineMicros > 0) {
+      Duration timeout =
+          Duration.ofNanos(
+              Math.min(TimeUnit.MICROSECONDS.toNanos(deadlineMicros), Long.MAX_VALUE / 2));
+      Timer timer = dispatcher.poller.newTimer(() -> abort(OutgoingCall.deadlineExceeded(route())));
+      timer.start(timeout);
+      extras = new Extras(headers, timer, dispatcher.poller.clock().nanoTime() + timeout.toNanos());
+    } else if (!headers.isEmpty()) {
+      extras = new Extras(headers, null, 0);
+    }
+  }
+
+  @Override
+  public final void onMessage(MemorySegment memory, long offset, int length) {
+    requested = true;
+    if (!stream.isWritable()) {
+      return;
+    }
+    Object request;
+    try {
+      request =
+          requireNonNull(handler.request().decode(memory, offset, length), "decode returned null");
+    } catch (Throwable thrown) {
+      fail(
+          new TransportException(
+              Fault.CODEC_FAILED,
+              Failures.codecFailed("decode", thrown).getMessage(),
+              thrown,
+              0,
+              true));
+      return;
+    }
+    onRequest(request);
+  }
+
+  @Override
+  public final void onInputEnded(@Nullable TransportException failure) {
+    if (!requested) {
+      abort(TransportException.refusal(Fault.CANCELLED, "The call ended before its request."));
+    }
+  }
+
+  @Override
+  public boolean onTurn(int quantumBytes) {
+    return false;
+  }
+
+  @Override
+  public final void onOutputEnded(@Nullable TransportException failure) {
+    stopTimer();
+    stopHandler();
+  }
+
+  /** The handler's publisher; one that fails if the handler itself does. */
+  final Publisher<Object> invoke(Object request) {
+    try {
+      return requireNonNull(handler.function().apply(this, request), "the handler returned null");
+    } catch (Throwable thrown) {
+      return Mono.error(thrown);
+    }
+  }
+
+  final void fail(Throwable thrown) {
+    logFailure(thrown);
+    abort(Failures.forPeer(thrown, Fault.HANDLER_FAILED));
+  }
+
+  final void logFailure(Throwable thrown) {
+    Failures.logHandlerFailure("route \"" + route().name() + "\"", thrown);
+  }
+
+  final void abort(TransportException forPeer) {
+    stream.abort(forPeer);
+    onOutputEnded(forPeer);
+  }
+
+  private void stopTimer() {
+    Timer timer = extras == null ? null : extras.timer();
+    if (timer != null) {
+      timer.cancel();
+    }
+  }
+
+  @Override
+  public final Route route() {
+    return handler.route();
+  }
+
+  @Override
+  public final Map<String, String> headers() {
+    return extras == null ? Map.of() : extras.headers();
+  }
+
+  @Override
+  public final Optional<Duration> timeLeft() {
+    return extras == null || extras.timer() == null
+        ? Optional.empty()
+        : Optional.of(
+            Duration.ofNanos(
+                Math.max(0, extras.dueNanos() - dispatcher.poller.clock().nanoTime())));
+  }
+
+  @Override
+  public final Connection connection() {
+    return dispatcher.connection;
+  }
+}

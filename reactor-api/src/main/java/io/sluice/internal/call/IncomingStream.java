@@ -1,0 +1,87 @@
+package io.sluice.internal.call;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.ErrorCode;
+import io.sluice.SluiceException;
+import io.sluice.internal.Failures;
+import io.sluice.internal.flow.Inbox;
+import io.sluice.internal.flow.Sender;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.stream.Stream;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.util.context.Context;
+
+/** Answers a request, or a channel's stream of them, with a stream of replies. */
+final class IncomingStream extends IncomingCall {
+  private @Nullable Inbox<Object> requests;
+  private @Nullable Replies replies;
+
+  IncomingStream(Dispatcher dispatcher, Routes.Handler handler, Stream stream) {
+    super(dispatcher, handler, stream);
+  }
+
+  @Override
+  void begin(Map<String, String> headers, long deadlineMicros) {
+    super.begin(headers, deadlineMicros);
+    if (handler.kind() == CallHeader.CHANNEL) {
+      requests = new Inbox<>(dispatcher.poller, stream, "A channel's Flux of requests");
+      onRequest(requests.flux(handler.request()));
+    }
+  }
+
+  @Override
+  void onRequest(Object request) {
+    Publisher<Object> result = invoke(request);
+    if (stream.isWritable()) {
+      replies = new Replies();
+      replies.sendAll(result);
+    }
+  }
+
+  @Override
+  void stopHandler() {
+    if (replies != null) {
+      replies.stop();
+    }
+    if (requests != null) {
+      requests.abandonUnlessEnded(
+          () ->
+              Failures.of(
+                  ErrorCode.CANCELLED, "The call has ended, so no more requests will come."));
+    }
+  }
+
+  private final class Replies extends Sender<Object> {
+    Replies() {
+      super(
+          dispatcher.poller,
+          IncomingStream.this.stream,
+          requireNonNull(handler.reply()),
+          Context.empty());
+    }
+
+    @Override
+    protected void onSourceCompleted() {
+      stream.complete();
+    }
+
+    @Override
+    protected void onSourceFailed(Throwable failure) {
+      // A request that did not decode is the caller's fault, and keeps its own code.
+      boolean badRequest =
+          requests != null
+              && requests.failedWith(failure)
+              && failure instanceof SluiceException known
+              && known.code() == ErrorCode.CODEC_FAILED;
+      IncomingStream.this.fail(badRequest ? Failures.codecFailed("decode", failure) : failure);
+    }
+
+    @Override
+    public void onOutputEnded(@Nullable TransportException failure) {
+      IncomingStream.this.onOutputEnded(failure);
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package io.sluice.internal.call;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.CallInfo;
+import io.sluice.Codec;
+import io.sluice.Route;
+import io.sluice.ServerInterceptor;
+import io.sluice.Service;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** A service's handlers, found by the bytes of a route's name so that a call decodes no text. */
+public final class Routes implements Service {
+  public static final Routes NONE = new Routes(List.of());
+
+  /**
+   * A route with its codecs, and its handler inside the interceptors. A channel's request is a
+   * Flux.
+   */
+  record Handler(
+      Route route,
+      int kind,
+      MemorySegment name,
+      Codec<Object> request,
+      @Nullable Codec<Object> reply,
+      BiFunction<CallInfo, Object, Publisher<Object>> function) {}
+
+  private final Int2ObjectHashMap<Handler[]> byHash = new Int2ObjectHashMap<>();
+
+  private Routes(Collection<Handler> handlers) {
+    handlers.stream()
+        .collect(
+            Collectors.groupingBy(
+                handler -> hash(handler.name(), 0, (int) handler.name().byteSize())))
+        .forEach((hash, alike) -> byHash.put((int) hash, alike.toArray(Handler[]::new)));
+  }
+
+  public static Routes of(Service service) {
+    if (service instanceof Routes routes) {
+      return routes;
+    }
+    throw new IllegalArgumentException("A service must come from Service.builder().");
+  }
+
+  private static int hash(MemorySegment bytes, long offset, int length) {
+    int hash = 0;
+    for (int i = 0; i < length; i++) {
+      hash = 31 * hash + bytes.get(ValueLayout.JAVA_BYTE, offset + i);
+    }
+    return hash;
+  }
+
+  @Nullable Handler find(MemorySegment bytes, long offset, int length) {
+    Handler[] alike = byHash.get(hash(bytes, offset, length));
+    for (int i = 0; alike != null && i < alike.length; i++) {
+      MemorySegment name = alike[i].name();
+      if (MemorySegment.mismatch(name, 0, name.byteSize(), bytes, offset, offset + length) < 0) {
+        return alike[i];
+      }
+    }
+    return null;
+  }
+
+  /** The builder behind {@link Service#builder}. */
+  public static final class Builder implements Service.Builder {
+    private final Map<String, Handler> handlers = new LinkedHashMap<>();
+    private final List<ServerInterceptor> interceptors = new ArrayList<>();
+
+    @Override
+    public <Q> Builder oneWay(
+        Route.OneWay<Q> route, BiFunction<CallInfo, Q, ? extends Publisher<?>> handler) {
+      return add(route, route.request(), null, handler);
+    }
+
+    @Override
+    public <Q, R> Builder call(
+        Route.Call<Q, R> route, BiFunction<CallInfo, Q, ? extends Mono<? extends R>> handler) {
+      return add(route, route.request(), route.reply(), handler);
+    }
+
+    @Override
+    public <Q, R> Builder stream(
+        Route.Stream<Q, R> route,
+        BiFunction<CallInfo, Q, ? extends Publisher<? extends R>> handler) {
+      return add(route, route.request(), route.reply(), handler);
+    }
+
+    @Override
+    public <Q, R> Builder channel(
+        Route.Channel<Q, R> route,
+        BiFunction<CallInfo, Flux<Q>, ? extends Publisher<? extends R>> handler) {
+      return add(route, route.request(), route.reply(), handler);
+    }
+
+    @SuppressWarnings("unchecked") // The methods above tie each handler's types to its codecs.
+    private Builder add(
+        Route route,
+        Codec<?> request,
+        @Nullable Codec<?> reply,
+        BiFunction<CallInfo, ?, ?> function) {
+      // Native, like the slots, so that the JIT sees one kind of segment on the data path.
+      MemorySegment name =
+          Arena.ofAuto()
+              .allocateFrom(ValueLayout.JAVA_BYTE, route.name().getBytes(StandardCharsets.UTF_8));
+      Handler handler =
+          new Handler(
+              route,
+              CallHeader.kindOf(route),
+              name,
+              (Codec<Object>) request,
+              (Codec<Object>) reply,
+              (BiFunction<CallInfo, Object, Publisher<Object>>)
+                  requireNonNull(function, "handler"));
+      if (handlers.putIfAbsent(route.name(), handler) != null) {
+        throw new IllegalArgumentException(
+            "The service already has a route named \"" + route.name() + "\".");
+      }
+      return this;
+    }
+
+    @Override
+    public Builder intercept(ServerInterceptor interceptor) {
+      interceptors.add(requireNonNull(interceptor, "interceptor"));
+      return this;
+    }
+
+    @Override
+    public Routes build() {
+      return new Routes(handlers.values().stream().map(this::intercepted).toList());
+    }
+
+    private Handler intercepted(Handler handler) {
+      if (interceptors.isEmpty()) {
+        return handler;
+      }
+      List<ServerInterceptor> innermostFirst = List.copyOf(interceptors.reversed());
+      return new Handler(
+          handler.route(),
+          handler.kind(),
+          handler.name(),
+          handler.request(),
+          handler.reply(),
+          (call, request) -> {
+            Flux<Object> replies = Flux.defer(() -> handler.function().apply(call, request));
+            for (ServerInterceptor interceptor : innermostFirst) {
+              Flux<Object> inner = replies;
+              replies = Flux.defer(() -> interceptor.intercept(call, inner));
+            }
+            return replies;
+          });
+    }
+  }
+}

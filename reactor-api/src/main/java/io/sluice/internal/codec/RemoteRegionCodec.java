@@ -1,0 +1,52 @@
+package io.sluice.internal.codec;
+
+import io.sluice.Access;
+import io.sluice.Codec;
+import io.sluice.RemoteRegion;
+import io.sluice.transport.Wire;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
+import java.util.stream.Collectors;
+
+/** Address, size, key, then one bit per right: 21 bytes. */
+public enum RemoteRegionCodec implements Codec<RemoteRegion> {
+  INSTANCE;
+
+  private static final int BYTES = 21;
+
+  @Override
+  public int encode(RemoteRegion region, MemorySegment target, long offset, int room) {
+    if (room >= BYTES) {
+      target.set(Wire.LONG, offset, region.address());
+      target.set(Wire.LONG, offset + 8, region.size());
+      target.set(Wire.INT, offset + 16, region.key());
+      target.set(
+          ValueLayout.JAVA_BYTE,
+          offset + 20,
+          (byte) region.rights().stream().mapToInt(RemoteRegionCodec::bit).sum());
+    }
+    return BYTES;
+  }
+
+  @Override
+  public RemoteRegion decode(MemorySegment source, long offset, int length) {
+    BuiltInCodecs.requireLength(length, BYTES);
+    byte bits = source.get(ValueLayout.JAVA_BYTE, offset + 20);
+    return new RemoteRegion(
+        source.get(Wire.LONG, offset),
+        source.get(Wire.LONG, offset + 8),
+        source.get(Wire.INT, offset + 16),
+        Arrays.stream(Access.values())
+            .filter(right -> (bits & bit(right)) != 0)
+            .collect(Collectors.toSet()));
+  }
+
+  private static int bit(Access right) {
+    return switch (right) {
+      case REMOTE_READ -> 1;
+      case REMOTE_WRITE -> 2;
+      case REMOTE_ATOMIC -> 4;
+    };
+  }
+}

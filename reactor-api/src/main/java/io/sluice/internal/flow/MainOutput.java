@@ -1,0 +1,163 @@
+package io.sluice.internal.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.Codec;
+import io.sluice.ErrorCode;
+import io.sluice.internal.Failures;
+import io.sluice.transport.Fault;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.poller.Poller;
+import io.sluice.transport.stream.Source;
+import io.sluice.transport.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+import reactor.util.context.Context;
+
+/** A connection's own outgoing stream: sends that follow one another, then the close. */
+public final class MainOutput {
+  private final Poller poller;
+  private final Stream stream;
+  private boolean busy;
+
+  public MainOutput(Poller poller, Stream stream) {
+    this.poller = poller;
+    this.stream = stream;
+  }
+
+  public <T> Mono<Void> send(Publisher<? extends T> source, Codec<T> codec) {
+    requireNonNull(source, "source");
+    requireNonNull(codec, "codec");
+    return Mono.create(
+        result ->
+            poller.execute(
+                () -> {
+                  if (isFree(result)) {
+                    busy = true;
+                    Send<T> send = new Send<>(codec, result);
+                    result.onCancel(() -> poller.execute(send::cancel));
+                    send.sendAll(source);
+                  }
+                }));
+  }
+
+  public Mono<Void> close() {
+    return Mono.create(
+        result ->
+            poller.execute(
+                () -> {
+                  if (!stream.isWritable() && stream.outputFailure() == null) {
+                    result.success();
+                  } else if (isFree(result)) {
+                    stream.setSource(
+                        new Source() {
+                          @Override
+                          public boolean onTurn(int quantumBytes) {
+                            return false;
+                          }
+
+                          @Override
+                          public void onOutputEnded(@Nullable TransportException failure) {
+                            endClose(result, failure);
+                          }
+                        });
+                    stream.complete();
+                  }
+                }));
+  }
+
+  /** A peer that has cancelled needs no telling that the output is over. */
+  private static void endClose(MonoSink<Void> result, @Nullable TransportException failure) {
+    if (failure == null || failure.fault() == Fault.CANCELLED) {
+      result.success();
+    } else {
+      result.error(Failures.from(failure));
+    }
+  }
+
+  /**
+   * Ends the output for a handler that has ended, unless a send is still under way. Poller only.
+   */
+  public void endWithHandler(@Nullable Throwable failure) {
+    if (failure != null && !busy) {
+      stream.fail(Failures.forPeer(failure, Fault.HANDLER_FAILED));
+    } else if (!busy) {
+      stream.complete();
+    }
+  }
+
+  private boolean isFree(MonoSink<Void> result) {
+    TransportException failure = stream.outputFailure();
+    if (failure != null) {
+      result.error(Failures.from(failure));
+    } else if (busy || !stream.isWritable()) {
+      result.error(
+          Failures.of(
+              ErrorCode.INVALID_USE,
+              busy
+                  ? "Another send is under way on this connection. Merge the sources, or wait for it to complete."
+                  : "The output is closed. Send before closeOutput, or use another connection."));
+    }
+    return !busy && stream.isWritable();
+  }
+
+  private final class Send<T> extends Sender<T> {
+    private final MonoSink<Void> result;
+    private boolean over;
+
+    Send(Codec<T> codec, MonoSink<Void> result) {
+      super(
+          MainOutput.this.poller, MainOutput.this.stream, codec, Context.of(result.contextView()));
+      this.result = result;
+    }
+
+    private boolean end() {
+      if (over) {
+        return false;
+      }
+      over = true;
+      busy = false;
+      stream.setSource(null);
+      stop();
+      return true;
+    }
+
+    @Override
+    protected void onSourceCompleted() {
+      stream.mark();
+    }
+
+    @Override
+    public void onReceipt() {
+      if (end()) {
+        result.success();
+      }
+    }
+
+    @Override
+    protected void onSourceFailed(Throwable failure) {
+      if (end()) {
+        stream.fail(Failures.forPeer(failure, Fault.SOURCE_FAILED));
+        result.error(forUser(failure));
+      }
+    }
+
+    @Override
+    public void onOutputEnded(@Nullable TransportException failure) {
+      if (end()) {
+        result.error(Failures.from(requireNonNull(failure)));
+      }
+    }
+
+    /** What was discarded would be a gap, so the peer's receive must fail. */
+    void cancel() {
+      if (end()) {
+        stream.fail(
+            new TransportException(
+                Fault.CANCELLED, "A send was cancelled, which ends its connection's output."));
+      }
+    }
+  }
+}

@@ -1,0 +1,333 @@
+package io.sluice.internal.memory;
+
+import io.sluice.Access;
+import io.sluice.ErrorCode;
+import io.sluice.Exposure;
+import io.sluice.Region;
+import io.sluice.RemoteMemory;
+import io.sluice.RemoteRegion;
+import io.sluice.internal.Failures;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.link.Transfer;
+import io.sluice.transport.link.Transfers;
+import io.sluice.transport.poller.Poller;
+import io.sluice.transport.session.Circuit;
+import io.sluice.transport.session.Registration;
+import io.sluice.verbs.Feature;
+import io.sluice.verbs.MemoryRegion;
+import io.sluice.verbs.Operation;
+import io.sluice.verbs.VerbsException;
+import java.lang.foreign.MemorySegment;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/**
+ * One connection's transfers: checks what can be checked here, registers on first use, and posts.
+ */
+public abstract class OneSided implements RemoteMemory {
+  private static final RemoteRegion NOWHERE = new RemoteRegion(0, 0, 0, Set.of());
+
+  private final Map<WholeRegion, Lease> local = new HashMap<>();
+  private final AtomicInteger outstanding = new AtomicInteger();
+  private final int maxTransfers;
+
+  protected OneSided(int maxTransfers) {
+    this.maxTransfers = maxTransfers;
+  }
+
+  protected abstract Circuit circuit();
+
+  @Override
+  public final Exposure expose(Region region, Access... rights) {
+    Set<Access> granted = Set.copyOf(List.of(rights));
+    if (granted.isEmpty() || region.size() == 0) {
+      throw Failures.of(
+          ErrorCode.INVALID_USE,
+          "An exposure needs at least one byte and one right, such as Access.REMOTE_READ.");
+    }
+    Set<io.sluice.verbs.Access> access = EnumSet.noneOf(io.sluice.verbs.Access.class);
+    granted.forEach(right -> access.add(io.sluice.verbs.Access.valueOf(right.name())));
+    if (granted.contains(Access.REMOTE_ATOMIC)) {
+      require(Feature.ATOMICS);
+    }
+    if (!granted.equals(Set.of(Access.REMOTE_READ))) {
+      requireWritable(region);
+      access.add(io.sluice.verbs.Access.LOCAL_WRITE);
+    }
+    Lease lease = new Lease(circuit(), WholeRegion.of(region), region.segment(), access);
+    MemoryRegion registered = lease.registration.region();
+    RemoteRegion handle =
+        new RemoteRegion(registered.address(), region.size(), registered.remoteKey(), granted);
+    return new Exposure() {
+      @Override
+      public RemoteRegion remote() {
+        return handle;
+      }
+
+      @Override
+      public Mono<Void> revoke() {
+        return Mono.fromRunnable(lease::release).then(lease.onDeregistered());
+      }
+    };
+  }
+
+  @Override
+  public final Mono<Void> read(RemoteRegion remote, long offset, Region into) {
+    return transfer(Operation.READ, remote, offset, into, 0, () -> {});
+  }
+
+  @Override
+  public final Mono<Void> write(RemoteRegion remote, long offset, Region from) {
+    return transfer(Operation.WRITE, remote, offset, from, 0, () -> {});
+  }
+
+  @Override
+  public final Flux<Region> readInPieces(
+      RemoteRegion remote, long offset, Region into, int pieceBytes) {
+    return inPieces(Operation.READ, remote, offset, into, pieceBytes);
+  }
+
+  @Override
+  public final Flux<Region> writeInPieces(
+      RemoteRegion remote, long offset, Region from, int pieceBytes) {
+    return inPieces(Operation.WRITE, remote, offset, from, pieceBytes);
+  }
+
+  private Flux<Region> inPieces(
+      Operation operation, RemoteRegion remote, long offset, Region region, int pieceBytes) {
+    return Flux.create(
+        results -> {
+          if (pieceBytes <= 0) {
+            throw Failures.of(
+                ErrorCode.INVALID_USE, "A piece needs at least 1 byte, not " + pieceBytes + ".");
+          }
+          check(operation, remote, offset, region.size());
+          Pieces pieces =
+              new Pieces(
+                  region,
+                  pieceBytes,
+                  Math.min(Transfers.DEPTH, maxTransfers),
+                  (at, piece) -> transfer(operation, remote, offset + at, piece, 0, () -> {}),
+                  results);
+          circuit().poller().execute(pieces::advance);
+          results.onRequest(count -> circuit().poller().execute(() -> pieces.request(count)));
+        });
+  }
+
+  @Override
+  public final Mono<Long> compareAndSwap(
+      RemoteRegion remote, long offset, long expected, long update) {
+    return atomic(Operation.COMPARE_AND_SWAP, remote, offset, expected, update);
+  }
+
+  @Override
+  public final Mono<Long> fetchAndAdd(RemoteRegion remote, long offset, long addend) {
+    return atomic(Operation.FETCH_AND_ADD, remote, offset, addend, 0);
+  }
+
+  private Mono<Long> atomic(
+      Operation operation, RemoteRegion remote, long offset, long operand, long update) {
+    return Mono.create(
+        result -> {
+          check(operation, remote, offset, Long.BYTES);
+          if ((remote.address() + offset) % Long.BYTES != 0) {
+            throw Failures.of(
+                ErrorCode.INVALID_USE,
+                "An atomic at offset "
+                    + offset
+                    + " is misaligned: its address must be a multiple of 8.");
+          }
+          Pending pending = new Pending(operation, remote, offset, null, () -> {}, result);
+          pending.operands(operand, update);
+          submit(pending);
+        });
+  }
+
+  /** An unframed SEND. */
+  protected final Mono<Void> sendUnframed(Operation operation, Region message, int immediate) {
+    return transfer(operation, NOWHERE, 0, message, immediate, () -> {});
+  }
+
+  /**
+   * {@code onPosted} runs on the poller, once anything posted after it will arrive after the
+   * transfer.
+   */
+  @SuppressWarnings("unchecked") // It completes empty.
+  protected final Mono<Void> transfer(
+      Operation operation,
+      RemoteRegion remote,
+      long offset,
+      Region region,
+      int immediate,
+      Runnable onPosted) {
+    return (Mono<Void>)
+        (Mono<?>)
+            Mono.<Long>create(
+                result -> {
+                  check(operation, remote, offset, region.size());
+                  WholeRegion.of(region).requireOpen();
+                  if (operation == Operation.READ) {
+                    requireWritable(region);
+                  }
+                  Pending pending =
+                      new Pending(operation, remote, offset, region, onPosted, result);
+                  pending.immediate(immediate);
+                  submit(pending);
+                });
+  }
+
+  private void check(Operation operation, RemoteRegion remote, long offset, long bytes) {
+    Feature feature = operation.feature();
+    if (feature != null) {
+      require(feature);
+    }
+    Access needed =
+        switch (operation) {
+          case READ -> Access.REMOTE_READ;
+          case WRITE, WRITE_WITH_IMMEDIATE -> Access.REMOTE_WRITE;
+          case COMPARE_AND_SWAP, FETCH_AND_ADD -> Access.REMOTE_ATOMIC;
+          default -> null;
+        };
+    if (needed == null) {
+      int limit = circuit().capabilities().maxMessageBytes();
+      if (bytes > limit) {
+        throw Failures.of(
+            ErrorCode.MESSAGE_TOO_LARGE,
+            "A message of %d bytes is over the device's limit of %d. Split it."
+                .formatted(bytes, limit));
+      }
+      return;
+    }
+    if (!remote.rights().contains(needed)) {
+      throw Failures.of(
+          ErrorCode.ACCESS_DENIED,
+          "The remote region was not exposed with " + needed + ". Have the peer grant it.");
+    }
+    Slice.requireWithin(offset, bytes, remote.size(), "remote region");
+  }
+
+  private void require(Feature feature) {
+    try {
+      circuit().capabilities().require(feature);
+    } catch (VerbsException e) {
+      throw Failures.from(e);
+    }
+  }
+
+  private static void requireWritable(Region region) {
+    if (region.segment().isReadOnly()) {
+      throw Failures.of(
+          ErrorCode.ACCESS_DENIED,
+          "The region's memory is read-only. Map it for writing, or only read from it.");
+    }
+  }
+
+  /** Refuses what would make more than {@code maxTransfers} outstanding. */
+  protected final void reserve(AtomicInteger count) {
+    if (count.incrementAndGet() > maxTransfers) {
+      count.decrementAndGet();
+      throw Failures.of(
+          ErrorCode.LIMIT_REACHED,
+          "The connection already has its "
+              + maxTransfers
+              + " transfers outstanding. Limit the concurrency, or raise maxTransfers.");
+    }
+  }
+
+  private void submit(Pending pending) {
+    reserve(outstanding);
+    pending.result.onCancel(pending::cancel);
+    Poller poller = circuit().poller();
+    if (poller.isCurrent()) {
+      pending.begin();
+    } else {
+      poller.execute(pending::begin);
+    }
+  }
+
+  private Registration registrationOf(WholeRegion whole) {
+    whole.requireOpen();
+    Lease lease = local.get(whole);
+    if (lease == null) {
+      MemorySegment memory = whole.segment();
+      lease =
+          new Lease(
+              circuit(), whole, memory, memory.isReadOnly() ? Set.of() : circuit().sinkAccess());
+      local.put(whole, lease);
+      lease.onDeregistered().subscribe(null, null, () -> local.remove(whole));
+    }
+    return lease.registration;
+  }
+
+  private final class Pending extends Transfer {
+    private final @Nullable Region buffer;
+    private final Runnable onPosted;
+    private final MonoSink<Long> result;
+    private @Nullable Registration held;
+
+    Pending(
+        Operation operation,
+        RemoteRegion remote,
+        long offset,
+        @Nullable Region buffer,
+        Runnable onPosted,
+        MonoSink<Long> result) {
+      super(operation, remote.address() + offset, remote.key());
+      this.buffer = buffer;
+      this.onPosted = onPosted;
+      this.result = result;
+    }
+
+    void begin() {
+      try {
+        if (buffer != null) {
+          if (circuit().isEnded()) {
+            throw circuit().cause();
+          }
+          WholeRegion whole = WholeRegion.of(buffer);
+          held = registrationOf(whole);
+          held.hold();
+          buffer(
+              held.region(), buffer.segment().address() - whole.segment().address(), buffer.size());
+        }
+        circuit().add(this);
+      } catch (RuntimeException e) {
+        end(0, e);
+      }
+    }
+
+    @Override
+    protected void onPosted() {
+      onPosted.run();
+    }
+
+    @Override
+    protected void onEnd(long value, @Nullable TransportException failure) {
+      if (held != null) {
+        held.release();
+      }
+      end(value, failure);
+    }
+
+    private void end(long value, @Nullable RuntimeException failure) {
+      outstanding.decrementAndGet();
+      try {
+        if (failure == null) {
+          result.success(buffer == null ? Long.valueOf(value) : null);
+        } else if (!isCancelled()) {
+          result.error(Failures.from(failure));
+        }
+      } catch (Throwable thrown) {
+        Poller.report(thrown);
+      }
+    }
+  }
+}

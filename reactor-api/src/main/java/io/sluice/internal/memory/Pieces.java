@@ -1,0 +1,73 @@
+package io.sluice.internal.memory;
+
+import io.sluice.Region;
+import java.util.function.BiFunction;
+import reactor.core.publisher.FluxSink;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Operators;
+
+/**
+ * Runs one transfer per piece of a region, with no more in flight than are requested. Poller only.
+ */
+final class Pieces {
+  private final Region region;
+  private final int pieceBytes;
+  private final int maxInFlight;
+  private final BiFunction<Long, Region, Mono<Void>> transfer;
+  private final FluxSink<Region> results;
+  private long demand;
+  private long started;
+  private int inFlight;
+  private boolean failed;
+
+  Pieces(
+      Region region,
+      int pieceBytes,
+      int maxInFlight,
+      BiFunction<Long, Region, Mono<Void>> transfer,
+      FluxSink<Region> results) {
+    this.region = region;
+    this.pieceBytes = pieceBytes;
+    this.maxInFlight = maxInFlight;
+    this.transfer = transfer;
+    this.results = results;
+  }
+
+  void request(long count) {
+    demand = Operators.addCap(demand, count);
+    advance();
+  }
+
+  void advance() {
+    while (demand > 0
+        && inFlight < maxInFlight
+        && started < region.size()
+        && !failed
+        && !results.isCancelled()) {
+      long offset = started;
+      Region piece = region.slice(offset, Math.min(pieceBytes, region.size() - offset));
+      started += piece.size();
+      demand--;
+      inFlight++;
+      transfer.apply(offset, piece).subscribe(null, this::onFailed, () -> onDone(piece));
+    }
+    if (started == region.size() && inFlight == 0 && !failed) {
+      results.complete();
+    }
+  }
+
+  private void onDone(Region piece) {
+    inFlight--;
+    if (!failed) {
+      results.next(piece);
+      advance();
+    }
+  }
+
+  private void onFailed(Throwable failure) {
+    if (!failed && !results.isCancelled()) {
+      failed = true;
+      results.error(failure);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.sluice.internal.node;
+
+import io.sluice.Counter;
+import io.sluice.Lifecycle;
+import io.sluice.internal.Closing;
+import io.sluice.internal.Failures;
+import io.sluice.internal.memory.OneSided;
+import io.sluice.transport.Limits;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.poller.Poller;
+import io.sluice.transport.session.Circuit;
+import io.sluice.verbs.Address;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+
+/** What framed and raw connections share: a circuit's life, seen from the API. */
+abstract class BaseConnection extends OneSided implements Lifecycle, Circuit.Observer {
+  private static final System.Logger LOG = System.getLogger("io.sluice.connection");
+
+  final Poller poller;
+  private final Limits limits;
+  private final String peerAddress;
+  private final Closing closing = new Closing();
+  private final Sinks.Empty<Void> opened = Sinks.empty();
+  private volatile boolean everOpen;
+  private volatile boolean closed;
+
+  BaseConnection(Poller poller, Limits limits, Address peer) {
+    super(limits.maxTransfers());
+    this.poller = poller;
+    this.limits = limits;
+    peerAddress = peer.toString();
+  }
+
+  @Override
+  protected abstract Circuit circuit();
+
+  /** The handler that this connection was accepted for has ended. Poller only. */
+  void onHandlerEnded(@Nullable Throwable failure) {
+    circuit().shutdown(Duration.ZERO);
+  }
+
+  /** Completes when the handshake does, or fails with it. */
+  final Mono<Void> onOpened() {
+    return opened.asMono();
+  }
+
+  @Override
+  public void onOpen() {
+    everOpen = true;
+    LOG.log(System.Logger.Level.DEBUG, "Connected with {0}.", peerAddress);
+    opened.tryEmitEmpty();
+  }
+
+  @Override
+  public void onClosed(@Nullable TransportException failure) {
+    closed = true;
+    LOG.log(
+        System.Logger.Level.DEBUG,
+        "The connection with {0} ended. {1}",
+        peerAddress,
+        failure == null ? "It closed in order." : failure.getMessage());
+    if (failure == null) {
+      closing.complete();
+    } else {
+      closing.fail(Failures.from(failure, false));
+    }
+    if (!everOpen) {
+      opened.tryEmitError(Failures.from(circuit().cause(), true));
+    }
+  }
+
+  public final String peerAddress() {
+    return peerAddress;
+  }
+
+  final long count(Counter counter) {
+    return switch (counter) {
+      case CONNECTIONS_OPENED -> everOpen ? 1 : 0;
+      case OPEN_CONNECTIONS -> isOpen() ? 1 : 0;
+      default -> circuit().meters().get(Census.meterOf(counter));
+    };
+  }
+
+  final boolean isOpen() {
+    return everOpen && !closed;
+  }
+
+  @Override
+  public final Mono<Void> shutdown(Duration grace) {
+    return closing.after(() -> poller.execute(() -> circuit().shutdown(grace)));
+  }
+
+  @Override
+  public final Mono<Void> onClose() {
+    return closing.onClose();
+  }
+
+  @Override
+  public final void close() {
+    Closing.await(shutdown(Duration.ZERO), limits);
+  }
+
+  @Override
+  public final String toString() {
+    return "connection with " + peerAddress;
+  }
+}

@@ -1,0 +1,223 @@
+package io.sluice.internal.node;
+
+import io.sluice.Client;
+import io.sluice.ErrorCode;
+import io.sluice.SluiceException;
+import io.sluice.internal.Closing;
+import io.sluice.internal.Failures;
+import io.sluice.internal.call.Calls;
+import io.sluice.internal.call.CallsThrough;
+import io.sluice.internal.call.Routes;
+import io.sluice.internal.call.Target;
+import io.sluice.internal.flow.PollerScheduler;
+import io.sluice.transport.session.Session;
+import io.sluice.verbs.Address;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Exceptions;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
+
+/**
+ * Keeps a connection to each of its addresses while calls are being made, and takes them in turn.
+ */
+final class DefaultClient implements Client, CallsThrough, Target {
+  private final DefaultNode node;
+  private final Routes callbacks;
+  private final Member[] members;
+  private final Calls calls = new Calls(this);
+  private final Group<DefaultConnection> connections = new Group<>();
+  private final Closing closing = new Closing();
+  private final Sinks.Empty<Void> stopping = Sinks.empty();
+  private final AtomicInteger turn = new AtomicInteger();
+  private final AtomicInteger waiting = new AtomicInteger();
+  private volatile boolean closed;
+
+  DefaultClient(DefaultNode node, Routes callbacks, List<Address> addresses) {
+    this.node = node;
+    this.callbacks = callbacks;
+    members = addresses.stream().map(Member::new).toArray(Member[]::new);
+  }
+
+  @Override
+  public Calls calls() {
+    return calls;
+  }
+
+  @Override
+  public @Nullable Session pick() {
+    if (closed) {
+      return null;
+    }
+    if (members.length == 1) {
+      return members[0].session;
+    }
+    // The turn moves past the members that are down, so that their neighbours get no extra share.
+    for (int tried = 0; tried < members.length; tried++) {
+      Session session =
+          members[Math.floorMod(turn.getAndIncrement(), members.length)].sessionOrConnect();
+      if (session != null) {
+        return session;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public Mono<Session> await() {
+    return Mono.defer(
+            () -> {
+              int limit = node.settings.limits().maxStreams();
+              if (waiting.incrementAndGet() > limit) {
+                return Mono.error(
+                    Failures.neverRan(
+                        ErrorCode.TOO_MANY_STREAMS,
+                        limit
+                            + " calls already wait for a connection. Limit the concurrency, or raise maxStreams."));
+              }
+              return closed
+                  ? Mono.error(isClosed())
+                  : Flux.mergeDelayError(
+                          1,
+                          Arrays.stream(members).map(Member::attempt).toArray(DefaultClient::monos))
+                      .next()
+                      .onErrorMap(failure -> Exceptions.unwrapMultiple(failure).getFirst());
+            })
+        .doFinally(_ -> waiting.decrementAndGet());
+  }
+
+  @SuppressWarnings("unchecked")
+  private static Mono<Session>[] monos(int count) {
+    return (Mono<Session>[]) new Mono<?>[count];
+  }
+
+  private static SluiceException isClosed() {
+    return Failures.neverRan(ErrorCode.CLOSED, "The client is closed. Create another.");
+  }
+
+  @Override
+  public Scheduler scheduler() {
+    return schedulerFor(members[0].address);
+  }
+
+  private Scheduler schedulerFor(Address address) {
+    try {
+      return new PollerScheduler(node.pollers.next(address.scheme()));
+    } catch (RuntimeException e) {
+      throw DefaultNode.neverRan(e);
+    }
+  }
+
+  @Override
+  public Mono<Void> shutdown(Duration grace) {
+    return closing.after(
+        () -> {
+          closed = true;
+          stopping.tryEmitEmpty();
+          connections.shutdown(grace).subscribe(null, closing::fail, closing::complete);
+        });
+  }
+
+  @Override
+  public Mono<Void> onClose() {
+    return closing.onClose();
+  }
+
+  @Override
+  public void close() {
+    Closing.await(shutdown(Duration.ZERO), node.settings.limits());
+  }
+
+  /** One address, and at most one attempt to connect to it. */
+  private final class Member {
+    final Address address;
+    volatile @Nullable Session session;
+    private final AtomicReference<@Nullable Mono<Session>> attempt = new AtomicReference<>();
+    private volatile int failures;
+    private volatile long failedAtNanos;
+
+    Member(Address address) {
+      this.address = address;
+    }
+
+    @Nullable Session sessionOrConnect() {
+      Session current = session;
+      if (current == null && attempt.get() == null) {
+        var _ = attempt();
+      }
+      return current;
+    }
+
+    /** The attempt that is under way or has succeeded; else a new one. */
+    Mono<Session> attempt() {
+      Sinks.One<Session> result = Sinks.one();
+      Mono<Session> current = attempt.compareAndExchange(null, result.asMono());
+      if (current != null) {
+        return current;
+      }
+      Mono.defer(this::connect)
+          .takeUntilOther(stopping.asMono())
+          .switchIfEmpty(Mono.error(DefaultClient::isClosed))
+          .subscribe(
+              connection -> onConnected(connection, result),
+              failure -> {
+                attempt.set(null);
+                result.tryEmitError(failure);
+              });
+      return result.asMono();
+    }
+
+    private Mono<DefaultConnection> connect() {
+      Scheduler clock = schedulerFor(address);
+      Mono<DefaultConnection> connect =
+          node.dial(address, callbacks).doOnError(_ -> onFailed(clock));
+      long wait =
+          failures == 0 ? 0 : backoffNanos() - (clock.now(TimeUnit.NANOSECONDS) - failedAtNanos);
+      return wait <= 0 ? connect : Mono.delay(Duration.ofNanos(wait), clock).then(connect);
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // One attempt at a time writes it.
+    private void onFailed(Scheduler clock) {
+      failedAtNanos = clock.now(TimeUnit.NANOSECONDS);
+      failures++;
+    }
+
+    private long backoffNanos() {
+      double doubled =
+          Math.scalb((double) node.settings.firstBackoff().toNanos(), Math.min(failures - 1, 62));
+      return (long)
+          (Math.min(doubled, (double) node.settings.maxBackoff().toNanos())
+              * node.pollers.random().nextDouble(0.5, 1));
+    }
+
+    private void onConnected(DefaultConnection connection, Sinks.One<Session> result) {
+      if (!connections.add(connection)) {
+        connection.close();
+        result.tryEmitError(isClosed());
+        return;
+      }
+      failures = 0;
+      session = connection.circuit();
+      connection
+          .onUnusable()
+          .subscribe(
+              null,
+              null,
+              () -> {
+                // Even the first reconnect is jittered, so that a restarted server is not met by
+                // all at once.
+                onFailed(connection.scheduler());
+                session = null;
+                attempt.set(null);
+              });
+      result.tryEmitValue(connection.circuit());
+    }
+  }
+}

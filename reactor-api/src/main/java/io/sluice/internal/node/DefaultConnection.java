@@ -1,0 +1,176 @@
+package io.sluice.internal.node;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.Codec;
+import io.sluice.Connection;
+import io.sluice.Counters;
+import io.sluice.Region;
+import io.sluice.RemoteRegion;
+import io.sluice.internal.call.Calls;
+import io.sluice.internal.call.CallsThrough;
+import io.sluice.internal.call.Dispatcher;
+import io.sluice.internal.call.Routes;
+import io.sluice.internal.call.Target;
+import io.sluice.internal.flow.Exchange;
+import io.sluice.internal.flow.Inbox;
+import io.sluice.internal.flow.MainOutput;
+import io.sluice.internal.flow.PollerScheduler;
+import io.sluice.internal.memory.Notifier;
+import io.sluice.transport.poller.Poller;
+import io.sluice.transport.session.Session;
+import io.sluice.transport.stream.Multiplexer;
+import io.sluice.transport.stream.Stream;
+import io.sluice.transport.stream.StreamAcceptor;
+import io.sluice.verbs.Address;
+import io.sluice.verbs.Operation;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
+
+/** A {@link Connection} over a session. */
+final class DefaultConnection extends BaseConnection
+    implements Connection, CallsThrough, Target, StreamAcceptor {
+  private record Ends(
+      MainOutput output, Inbox<Object> input, Notifier notifier, Inbox<Integer> notifications) {}
+
+  private final Session session;
+  private final Dispatcher dispatcher;
+  private final PollerScheduler scheduler;
+  private final Calls calls = new Calls(this);
+  private final AtomicInteger unsentNotifications = new AtomicInteger();
+  private final Sinks.Empty<Void> unusable = Sinks.empty();
+  private @Nullable Ends ends;
+
+  DefaultConnection(Poller poller, NodeSettings settings, Address peer, Routes routes) {
+    super(poller, settings.limits(), peer);
+    dispatcher = new Dispatcher(this, poller, routes, settings.limits().maxStreams());
+    scheduler = new PollerScheduler(poller);
+    session = new Session(poller, settings.limits(), settings.secret(), this, this);
+  }
+
+  @Override
+  protected Session circuit() {
+    return session;
+  }
+
+  @Override
+  public void onOpen() {
+    Multiplexer streams = session.streams();
+    ends =
+        new Ends(
+            new MainOutput(poller, streams.main()),
+            new Inbox<>(poller, streams.main(), "A connection's receive"),
+            new Notifier(streams.notifications()),
+            new Inbox<>(poller, streams.notifications(), "A connection's notifications"));
+    super.onOpen();
+  }
+
+  @Override
+  public void onOpen(Stream stream, MemorySegment header, long offset, int length) {
+    dispatcher.onOpen(stream, header, offset, length);
+  }
+
+  @Override
+  public void onNoMoreCalls() {
+    unusable.tryEmitEmpty();
+  }
+
+  /** Completes as soon as a new call would be refused. */
+  Mono<Void> onUnusable() {
+    return unusable.asMono();
+  }
+
+  private Ends ends() {
+    return requireNonNull(ends);
+  }
+
+  @Override
+  void onHandlerEnded(@Nullable Throwable failure) {
+    ends().output().endWithHandler(failure);
+    super.onHandlerEnded(failure);
+  }
+
+  @Override
+  public <T> Mono<Void> send(Publisher<? extends T> source, Codec<T> codec) {
+    return ends().output().send(source, codec);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // The one subscriber's codec decides the type.
+  public <T> Flux<T> receive(Codec<T> codec) {
+    return ((Inbox<T>) ends().input()).flux(codec);
+  }
+
+  @Override
+  public <T> Flux<T> exchange(Publisher<? extends T> source, Codec<T> codec) {
+    return new Exchange<>(receive(codec), send(source, codec).then(closeOutput()), poller);
+  }
+
+  @Override
+  public Mono<Void> closeOutput() {
+    return ends().output().close();
+  }
+
+  @Override
+  public Mono<Void> writeAndNotify(RemoteRegion remote, long offset, Region from, int value) {
+    return Mono.defer(
+        () -> {
+          Sinks.Empty<Void> sent = Sinks.empty();
+          AtomicBoolean settled = new AtomicBoolean();
+          reserve(unsentNotifications);
+          // The place is held until the notification leaves, even if the subscriber cancels first.
+          Runnable notify =
+              () -> {
+                if (settled.getAndSet(true)) {
+                  unsentNotifications.incrementAndGet();
+                }
+                sent.asMono()
+                    .subscribe(
+                        null,
+                        _ -> unsentNotifications.decrementAndGet(),
+                        unsentNotifications::decrementAndGet);
+                ends().notifier().add(value, sent);
+              };
+          return transfer(Operation.WRITE, remote, offset, from, 0, notify)
+              .doFinally(_ -> unsentNotifications.addAndGet(settled.getAndSet(true) ? 0 : -1))
+              .then(sent.asMono());
+        });
+  }
+
+  @Override
+  public Flux<Integer> notifications() {
+    return ends().notifications().flux(Codec.int32());
+  }
+
+  @Override
+  public Counters counters() {
+    return this::count;
+  }
+
+  @Override
+  public Scheduler scheduler() {
+    return scheduler;
+  }
+
+  @Override
+  public Calls calls() {
+    return calls;
+  }
+
+  @Override
+  public Session pick() {
+    return session;
+  }
+
+  @Override
+  public Mono<Session> await() {
+    return Mono.just(session);
+  }
+}

@@ -1,0 +1,283 @@
+package io.sluice.internal.node;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.Client;
+import io.sluice.Connection;
+import io.sluice.Counters;
+import io.sluice.ErrorCode;
+import io.sluice.Lifecycle;
+import io.sluice.Node;
+import io.sluice.RawConnection;
+import io.sluice.RawOptions;
+import io.sluice.Region;
+import io.sluice.Server;
+import io.sluice.Service;
+import io.sluice.Settings;
+import io.sluice.SluiceException;
+import io.sluice.internal.Closing;
+import io.sluice.internal.Failures;
+import io.sluice.internal.call.Routes;
+import io.sluice.internal.memory.WholeRegion;
+import io.sluice.transport.Fault;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.poller.Poller;
+import io.sluice.verbs.Address;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.reactivestreams.Publisher;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** A {@link Node} on any {@link Pollers}. */
+public final class DefaultNode implements Node {
+  final NodeSettings settings;
+  final Pollers pollers;
+  private final Census census;
+  private final Group<Lifecycle> endpoints = new Group<>();
+  private final Group<Region> regions = new Group<>();
+  private final Closing closing = new Closing();
+
+  public DefaultNode(NodeSettings settings, Pollers pollers) {
+    this.settings = settings;
+    this.pollers = pollers;
+    census = new Census(settings);
+  }
+
+  public static DefaultNode threaded(Settings settings) {
+    NodeSettings checked = NodeSettings.of(settings);
+    return new DefaultNode(checked, new PollerThreads(checked));
+  }
+
+  public static SluiceException closed() {
+    return Failures.neverRan(ErrorCode.CLOSED, "The node is closed. Create another.");
+  }
+
+  static TransportException shuttingDown() {
+    return new TransportException(Fault.UNAVAILABLE, "it is shutting down.");
+  }
+
+  static SluiceException neverRan(Throwable failure) {
+    return failure instanceof SluiceException known
+        ? known
+        : Failures.from(TransportException.from(failure), true);
+  }
+
+  @Override
+  public Mono<Server> listen(
+      String address, Function<? super Connection, ? extends Publisher<?>> handler) {
+    return this.<DefaultConnection>listenWith(
+        address,
+        (poller, peer) -> new DefaultConnection(poller, settings, peer, Routes.NONE),
+        handler);
+  }
+
+  @Override
+  public Mono<Server> serve(String address, Service service) {
+    Routes routes = Routes.of(service);
+    return listenWith(
+        address,
+        (poller, peer) -> new DefaultConnection(poller, settings, peer, routes),
+        _ -> Mono.never());
+  }
+
+  @Override
+  public Mono<Server> listenRaw(
+      String address,
+      RawOptions options,
+      Function<? super RawConnection, ? extends Publisher<?>> handler) {
+    return this.<DefaultRawConnection>listenWith(
+        address,
+        (poller, peer) -> new DefaultRawConnection(poller, settings.limits(), peer, options),
+        handler);
+  }
+
+  private <C extends BaseConnection> Mono<Server> listenWith(
+      String text,
+      BiFunction<Poller, Address, C> factory,
+      Function<? super C, ? extends Publisher<?>> handler) {
+    requireNonNull(handler, "handler");
+    return Mono.fromCallable(() -> parse(text))
+        .flatMap(
+            address ->
+                onPoller(
+                    address,
+                    (poller, resolved) -> {
+                      Server server = new DefaultServer<>(this, poller, resolved, factory, handler);
+                      return Mono.just(adopt(endpoints, server));
+                    }));
+  }
+
+  @Override
+  public Mono<Connection> connect(String address) {
+    return connect(address, Routes.NONE);
+  }
+
+  @Override
+  public Mono<Connection> connect(String address, Service callbacks) {
+    Routes routes = Routes.of(callbacks);
+    return Mono.fromCallable(() -> parse(address)).flatMap(parsed -> dial(parsed, routes));
+  }
+
+  @Override
+  public Mono<RawConnection> connectRaw(String address, RawOptions options) {
+    return Mono.fromCallable(() -> parse(address))
+        .flatMap(
+            parsed ->
+                dialWith(
+                    parsed,
+                    poller ->
+                        new DefaultRawConnection(poller, settings.limits(), parsed, options)));
+  }
+
+  Mono<DefaultConnection> dial(Address address, Routes callbacks) {
+    return dialWith(address, poller -> new DefaultConnection(poller, settings, address, callbacks));
+  }
+
+  private <C extends BaseConnection> Mono<C> dialWith(
+      Address address, Function<Poller, C> factory) {
+    return onPoller(
+        address,
+        (poller, resolved) -> {
+          C connection = factory.apply(poller);
+          enrol(connection, false);
+          connection.circuit().dial(resolved);
+          return connection
+              .onOpened()
+              .thenReturn(connection)
+              .doOnCancel(() -> connection.shutdown(Duration.ZERO).subscribe());
+        });
+  }
+
+  /**
+   * Looks the host up where blocking is allowed, and opens something on a poller. If nobody waits
+   * for it any more, closes it.
+   */
+  private <T extends Lifecycle> Mono<T> onPoller(
+      Address address, BiFunction<Poller, Address, Mono<T>> open) {
+    Mono<Address> lookUp =
+        address.scheme().hasPort()
+            ? Mono.fromCallable(address::resolve).subscribeOn(Schedulers.boundedElastic())
+            : Mono.just(address);
+    return lookUp
+        .flatMap(
+            resolved ->
+                Mono.<T>create(
+                    result -> {
+                      Poller poller = pollers.next(address.scheme());
+                      AtomicBoolean settled = new AtomicBoolean();
+                      Disposable.Swap opening = Disposables.swap();
+                      result.onCancel(
+                          () -> {
+                            if (!settled.getAndSet(true)) {
+                              poller.execute(opening::dispose);
+                            }
+                          });
+                      poller.execute(
+                          () ->
+                              opening.update(
+                                  Mono.defer(() -> open.apply(poller, resolved))
+                                      .subscribe(
+                                          opened -> {
+                                            if (settled.getAndSet(true)) {
+                                              opened.shutdown(Duration.ZERO).subscribe();
+                                            } else {
+                                              result.success(opened);
+                                            }
+                                          },
+                                          failure -> {
+                                            if (!settled.getAndSet(true)) {
+                                              result.error(failure);
+                                            }
+                                          })));
+                    }))
+        .onErrorMap(DefaultNode::neverRan);
+  }
+
+  void enrol(BaseConnection connection, boolean incoming) {
+    census.admit(connection, incoming);
+    adopt(endpoints, connection);
+  }
+
+  private static <T extends Lifecycle, M extends T> M adopt(Group<T> group, M member) {
+    if (!group.add(member)) {
+      member.shutdown(Duration.ZERO).subscribe();
+      throw closed();
+    }
+    return member;
+  }
+
+  private static Address parse(String text) {
+    try {
+      return Address.parse(text);
+    } catch (IllegalArgumentException e) {
+      throw Failures.neverRan(ErrorCode.BAD_ADDRESS, String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
+  public Client client(String... addresses) {
+    return client(Routes.NONE, addresses);
+  }
+
+  @Override
+  public Client client(Service callbacks, String... addresses) {
+    if (addresses.length == 0) {
+      throw Failures.neverRan(ErrorCode.BAD_ADDRESS, "A client needs at least one address.");
+    }
+    return adopt(
+        endpoints,
+        new DefaultClient(
+            this,
+            Routes.of(callbacks),
+            Arrays.stream(addresses).map(DefaultNode::parse).distinct().toList()));
+  }
+
+  @Override
+  public Region allocate(long bytes) {
+    return adopt(regions, WholeRegion.allocate(bytes, settings.limits()));
+  }
+
+  @Override
+  public Region register(MemorySegment memory) {
+    return adopt(regions, WholeRegion.lend(memory, settings.limits()));
+  }
+
+  @Override
+  public Counters counters() {
+    return census;
+  }
+
+  @Override
+  public List<Connection> connections() {
+    return census.connections();
+  }
+
+  @Override
+  public Mono<Void> shutdown(Duration grace) {
+    return closing.after(
+        () ->
+            endpoints
+                .shutdown(grace)
+                .then(regions.shutdown(grace))
+                .then(Mono.defer(pollers::stop))
+                .subscribe(null, closing::fail, closing::complete));
+  }
+
+  @Override
+  public Mono<Void> onClose() {
+    return closing.onClose();
+  }
+
+  @Override
+  public void close() {
+    Closing.await(shutdown(Duration.ZERO), settings.limits());
+  }
+}

@@ -1,0 +1,124 @@
+package io.sluice.internal.node;
+
+import io.sluice.Connection;
+import io.sluice.Server;
+import io.sluice.SluiceException;
+import io.sluice.internal.Closing;
+import io.sluice.internal.Failures;
+import io.sluice.transport.Fault;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.poller.Poller;
+import io.sluice.transport.session.Doorway;
+import io.sluice.transport.session.Incoming;
+import io.sluice.verbs.Address;
+import java.time.Duration;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.reactivestreams.Publisher;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * A listening address: it decides who gets in, spreads them over the pollers, and runs their
+ * handler.
+ */
+final class DefaultServer<C extends BaseConnection> implements Server {
+  private final DefaultNode node;
+  private final Poller poller;
+  private final BiFunction<Poller, Address, C> factory;
+  private final Function<? super C, ? extends Publisher<?>> handler;
+  private final Group<C> connections = new Group<>();
+  private final Closing closing = new Closing();
+  private final Doorway doorway;
+
+  /** Starts listening. Poller only. */
+  DefaultServer(
+      DefaultNode node,
+      Poller poller,
+      Address address,
+      BiFunction<Poller, Address, C> factory,
+      Function<? super C, ? extends Publisher<?>> handler) {
+    this.node = node;
+    this.poller = poller;
+    this.factory = factory;
+    this.handler = handler;
+    doorway = new Doorway(poller, address, this::onRequest);
+  }
+
+  private void onRequest(Incoming incoming) {
+    C connection;
+    try {
+      if (!admits(incoming.peerAddress())) {
+        throw new TransportException(Fault.REFUSED, "its accept hook does not admit this address.");
+      }
+      connection =
+          factory.apply(node.pollers.next(doorway.address().scheme()), incoming.peerAddress());
+      node.enrol(connection, true);
+    } catch (RuntimeException e) {
+      incoming.refuse(
+          e instanceof SluiceException ? DefaultNode.shuttingDown() : TransportException.from(e));
+      return;
+    }
+    connections.add(connection);
+    connection.onOpened().subscribe(null, _ -> {}, () -> run(connection));
+    if (connection.poller.equals(poller)) {
+      connection.circuit().accept(incoming);
+    } else {
+      incoming.detach();
+      connection.poller.execute(() -> connection.circuit().accept(incoming));
+    }
+  }
+
+  private boolean admits(Address peer) {
+    try {
+      return node.settings.accept().test(peer);
+    } catch (RuntimeException e) {
+      Failures.logHandlerFailure("the accept hook", e);
+      return false;
+    }
+  }
+
+  private void run(C connection) {
+    Disposable running =
+        Flux.defer(() -> Flux.<Object>from(handler.apply(connection)))
+            .subscribe(
+                null,
+                failure -> {
+                  Failures.logHandlerFailure(address(), failure);
+                  connection.poller.execute(() -> connection.onHandlerEnded(failure));
+                },
+                () -> connection.poller.execute(() -> connection.onHandlerEnded(null)));
+    // A raw connection's last messages outlive it, and the rest of a handler may not need it at
+    // all.
+    if (connection instanceof Connection) {
+      connection.onClose().subscribe(null, _ -> running.dispose(), () -> {});
+    }
+  }
+
+  @Override
+  public String address() {
+    return doorway.address().toString();
+  }
+
+  @Override
+  public Mono<Void> shutdown(Duration grace) {
+    return closing.after(
+        () ->
+            poller.execute(
+                () -> {
+                  doorway.close();
+                  connections.shutdown(grace).subscribe(null, closing::fail, closing::complete);
+                }));
+  }
+
+  @Override
+  public Mono<Void> onClose() {
+    return closing.onClose();
+  }
+
+  @Override
+  public void close() {
+    Closing.await(shutdown(Duration.ZERO), node.settings.limits());
+  }
+}

@@ -1,0 +1,96 @@
+package io.sluice.internal.node;
+
+import io.sluice.Settings;
+import io.sluice.fabrics.Fabrics;
+import io.sluice.transport.poller.Poller;
+import io.sluice.transport.poller.PollerThread;
+import io.sluice.verbs.Scheme;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.random.RandomGenerator;
+import org.agrona.concurrent.SystemNanoClock;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.NonBlocking;
+
+/**
+ * A thread for each poller, started on first use, and one that watches for callbacks that block
+ * them.
+ */
+final class PollerThreads implements Pollers {
+  private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
+  private static final AtomicInteger THREAD_NUMBERS = new AtomicInteger();
+
+  private final NodeSettings settings;
+  private final Map<Scheme, ArrayDeque<PollerThread>> byScheme = new EnumMap<>(Scheme.class);
+  private final List<PollerThread> all = new CopyOnWriteArrayList<>();
+  private @Nullable Thread watchdog;
+  private boolean stopped;
+
+  private static final class NonBlockingThread extends Thread implements NonBlocking {
+    NonBlockingThread(Runnable task, Scheme scheme) {
+      super(task, "sluice-" + scheme + "-" + THREAD_NUMBERS.incrementAndGet());
+      setDaemon(true);
+    }
+  }
+
+  PollerThreads(NodeSettings settings) {
+    this.settings = settings;
+  }
+
+  @Override
+  public synchronized Poller next(Scheme scheme) {
+    if (stopped) {
+      throw DefaultNode.closed();
+    }
+    ArrayDeque<PollerThread> rota = byScheme.computeIfAbsent(scheme, _ -> new ArrayDeque<>());
+    rota.removeIf(thread -> thread.poller().isStopped());
+    rota.addLast(rota.size() < settings.pollers() ? start(scheme) : rota.removeFirst());
+    return rota.getLast().poller();
+  }
+
+  private PollerThread start(Scheme scheme) {
+    Poller poller = new Poller(Fabrics.open(scheme), SystemNanoClock.INSTANCE);
+    PollerThread thread =
+        new PollerThread(
+            poller,
+            settings.idle() == Settings.Idle.SLEEP,
+            task -> new NonBlockingThread(task, scheme));
+    all.add(thread);
+    if (watchdog == null) {
+      watchdog = Thread.ofPlatform().daemon().name("sluice-watchdog").start(this::watch);
+    }
+    return thread;
+  }
+
+  private void watch() {
+    try {
+      while (true) {
+        Thread.sleep(WATCH_INTERVAL);
+        all.forEach(PollerThread::reportIfBlocked);
+      }
+    } catch (InterruptedException nodeClosed) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  public RandomGenerator random() {
+    return ThreadLocalRandom.current();
+  }
+
+  @Override
+  public synchronized Mono<Void> stop() {
+    stopped = true;
+    if (watchdog != null) {
+      watchdog.interrupt();
+    }
+    return Mono.when(all.stream().map(thread -> Mono.fromFuture(thread.stop(), true)).toList());
+  }
+}

@@ -1,0 +1,22 @@
+package io.sluice.internal.node;
+
+import io.sluice.transport.poller.Poller;
+import io.sluice.verbs.Scheme;
+import java.util.random.RandomGenerator;
+import reactor.core.publisher.Mono;
+
+/**
+ * What drives a node: its pollers, and its only source of chance. Threads, or a simulation. Any
+ * thread.
+ */
+public interface Pollers {
+  /**
+   * The poller for the next listener or connection on {@code scheme}. Throws if there can be none.
+   */
+  Poller next(Scheme scheme);
+
+  RandomGenerator random();
+
+  /** Stops every poller, and completes once their devices are freed. */
+  Mono<Void> stop();
+}

@@ -1,0 +1,22 @@
+package io.sluice;
+
+import org.junit.jupiter.api.AfterEach;
+
+/** The API's behaviour, which is the same on every device. Each area is an interface of its own. */
+abstract class OnEveryDevice implements StreamCases {
+  private final Rig rig;
+
+  OnEveryDevice(String scheme) {
+    rig = new Rig(scheme);
+  }
+
+  @Override
+  public Rig rig() {
+    return rig;
+  }
+
+  @AfterEach
+  void closeNodes() {
+    rig.close();
+  }
+}

@@ -1,0 +1,7 @@
+package io.sluice;
+
+class OnShmTest extends OnEveryDevice {
+  OnShmTest() {
+    super("shm");
+  }
+}

@@ -1,0 +1,7 @@
+package io.sluice;
+
+class OnSimTest extends OnEveryDevice {
+  OnSimTest() {
+    super("sim");
+  }
+}

@@ -1,0 +1,140 @@
+package io.sluice;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.foreign.ValueLayout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.assertj.core.api.AbstractThrowableAssert;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+
+/** Nodes on one kind of device, closed together after each test. */
+public final class Rig implements AutoCloseable {
+  public static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final AtomicInteger NAMES = new AtomicInteger();
+
+  /** The two ends of one connection. */
+  public record Pair(Connection client, Connection server) {}
+
+  private final String scheme;
+  private final List<Node> nodes = new ArrayList<>();
+
+  public Rig(String scheme) {
+    this.scheme = scheme;
+  }
+
+  /** Emulated devices are slow, so loops are shorter on them. */
+  public int scaled(int count) {
+    return scheme.equals("rdma") ? Math.max(1, count / 20) : count;
+  }
+
+  public boolean hasPorts() {
+    return scheme.equals("rdma") || scheme.equals("tcp");
+  }
+
+  public String freshAddress() {
+    return switch (scheme) {
+      case "rdma" -> "rdma://" + System.getenv("RDMA_ADDR") + ":0";
+      case "tcp" -> "tcp://127.0.0.1:0";
+      default ->
+          scheme + "://test-" + ProcessHandle.current().pid() + "-" + NAMES.incrementAndGet();
+    };
+  }
+
+  /** An address where a server was, and now nobody listens. */
+  public String unusedAddress() {
+    try (Server server = await(node().listen(freshAddress(), _ -> Mono.empty()))) {
+      return server.address();
+    }
+  }
+
+  public static Settings.Builder settings() {
+    return Settings.builder().connectTimeout(PATIENCE).closeTimeout(Duration.ofSeconds(15));
+  }
+
+  public Node node() {
+    return node(settings());
+  }
+
+  public Node node(Settings.Builder settings) {
+    nodes.add(Node.create(settings.build()));
+    return nodes.getLast();
+  }
+
+  public Pair pair() {
+    return pair(settings());
+  }
+
+  public Pair pair(Settings.Builder settings) {
+    return pair(node(settings), node(settings));
+  }
+
+  public Pair pair(Node client, Node server) {
+    Sinks.One<Connection> accepted = Sinks.one();
+    Server listening =
+        await(
+            server.listen(
+                freshAddress(),
+                connection -> {
+                  accepted.tryEmitValue(connection);
+                  return Mono.never();
+                }));
+    return new Pair(await(client.connect(listening.address())), await(accepted.asMono()));
+  }
+
+  /** A connection to a new server with this handler. */
+  public Connection connectTo(Function<Connection, Publisher<?>> handler) {
+    return await(node().connect(await(node().listen(freshAddress(), handler)).address()));
+  }
+
+  public static <T> T await(Mono<T> result) {
+    return result.block(PATIENCE);
+  }
+
+  /** Waits for a condition that no signal announces. */
+  public static void eventually(BooleanSupplier condition) {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!condition.getAsBoolean()) {
+      assertThat(deadline - System.nanoTime()).as("time left for the condition").isPositive();
+      LockSupport.parkNanos(1_000_000);
+    }
+  }
+
+  public static SluiceException failureOf(Publisher<?> publisher) {
+    Throwable failure =
+        await(Flux.from(publisher).then(Mono.<Throwable>empty()).onErrorResume(Mono::just));
+    assertThat(failure).isInstanceOf(SluiceException.class);
+    return (SluiceException) failure;
+  }
+
+  public static AbstractThrowableAssert<?, ?> assertFails(
+      Publisher<?> publisher, ErrorCode... anyOf) {
+    SluiceException failure = failureOf(publisher);
+    assertThat(failure.code()).as(failure.getMessage()).isIn((Object[]) anyOf);
+    return assertThat(failure);
+  }
+
+  public static byte[] randomBytes(int length, long seed) {
+    byte[] bytes = new byte[length];
+    new Random(seed).nextBytes(bytes);
+    return bytes;
+  }
+
+  public static byte[] bytesOf(Region region) {
+    return region.segment().toArray(ValueLayout.JAVA_BYTE);
+  }
+
+  @Override
+  public void close() {
+    nodes.forEach(node -> await(node.shutdown(Duration.ZERO)));
+  }
+}
