@@ -1,6 +1,13 @@
 /** Verbs on hardware and simulated devices, and the link and streams that Sluice runs over them. */
 module io.sluice.transport {
   requires transitive org.jspecify;
+  requires io.netty.buffer;
+  requires io.netty.codec;
+  requires io.netty.common;
+  requires io.netty.handler;
+  requires io.netty.transport;
+  requires io.netty.transport.classes.epoll;
+  requires io.netty.transport.unix.common;
   requires org.agrona;
 
   exports io.sluice.fabrics;

@@ -10,6 +10,8 @@ import io.sluice.verbs.simulated.shm.ShmDirectory;
 import io.sluice.verbs.simulated.shm.ShmWire;
 import io.sluice.verbs.simulated.sim.Host;
 import io.sluice.verbs.simulated.sim.Network;
+import io.sluice.verbs.simulated.tcp.Sockets;
+import io.sluice.verbs.simulated.tcp.TcpWire;
 import io.sluice.verbs.simulated.wire.Wire;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -34,9 +36,7 @@ public final class Fabrics {
   public static Fabric open(Scheme scheme) {
     return switch (scheme) {
       case RDMA -> IbverbsFabric.open();
-      case TCP ->
-          throw new VerbsException(
-              VerbsException.Reason.NO_DEVICE, "This build has no " + scheme + " device.");
+      case TCP -> software(() -> new TcpWire(Sockets.best(), null));
       case SHM -> software(() -> new ShmWire(ShmDirectory.configured()));
       case SIM -> {
         checkJvmFlags();
@@ -50,7 +50,7 @@ public final class Fabrics {
     return software(() -> new ShmWire(ShmDirectory.at(directory)));
   }
 
-  private static Fabric software(Supplier<Wire> wire) {
+  static Fabric software(Supplier<Wire> wire) {
     checkJvmFlags();
     return new SoftFabric(wire.get());
   }

@@ -237,7 +237,7 @@ interface RemoteMemoryCases {
     Memory inbox = pair.server().receive(1, 1500);
     SendBatch batch = new SendBatch(1, 3);
     SendRequest send = batch.send(2);
-    for (MemoryMap.Entry entry : map.lookUp(source.segment.address() + 900, 1500)) {
+    for (MemoryMap.Entry entry : map.lookUp(source.address() + 900, 1500)) {
       send.buffer(entry.region(), entry.offset(), Math.toIntExact(entry.length()));
     }
     assertThat(send.buffers()).isEqualTo(3);

@@ -41,12 +41,12 @@ public final class Network {
   final Set<SimCircuit> stalled = new LinkedHashSet<>();
 
   private final Map<String, Host> hosts = new LinkedHashMap<>();
+  private final VirtualAddresses addresses = new VirtualAddresses();
   private final boolean realAddresses;
   private ToLongFunction<RandomGenerator> latency = _ -> 0;
   private long bytesPerSecond = Long.MAX_VALUE;
   private @Nullable Consumer<String> trace;
   private long nics;
-  private long nextAddress = 1L << 40;
   long receiverNotReady;
   long overruns;
 
@@ -116,14 +116,8 @@ public final class Network {
     return new Gid(0xfe80L << 48, ++nics);
   }
 
-  /** A made-up address keeps the real one's place within 8 bytes, which atomics depend on. */
   long addressOf(MemorySegment memory) {
-    if (realAddresses) {
-      return memory.address();
-    }
-    long address = nextAddress + (memory.address() & 7);
-    nextAddress += (memory.byteSize() | 0xfff) + 0x1001;
-    return address;
+    return realAddresses ? memory.address() : addresses.of(memory);
   }
 
   public synchronized long nanosToNext() {

@@ -1,0 +1,77 @@
+package io.sluice.verbs.simulated.tcp;
+
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ServerSocketChannel;
+import io.netty.channel.socket.SocketChannel;
+import io.sluice.verbs.Address;
+import io.sluice.verbs.Listener;
+import io.sluice.verbs.Scheme;
+import io.sluice.verbs.simulated.wire.Circuit;
+import io.sluice.verbs.simulated.wire.Terminal;
+import io.sluice.verbs.simulated.wire.Timers;
+import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/** A listening socket. */
+@SuppressWarnings("FutureReturnValueIgnored") // On the loop's own thread these finish at once.
+final class TcpListener extends ChannelInboundHandlerAdapter implements Listener {
+  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private final TcpWire wire;
+  private final ServerSocketChannel server;
+  private final Function<Circuit, Terminal> acceptor;
+  private final Timers.Timer pause;
+  private final Address address;
+
+  TcpListener(
+      TcpWire wire,
+      ServerSocketChannel server,
+      Address wanted,
+      int backlog,
+      Function<Circuit, Terminal> acceptor) {
+    this.wire = wire;
+    this.server = server;
+    this.acceptor = acceptor;
+    pause = wire.timers().timer(() -> server.config().setAutoRead(true));
+    server.config().setBacklog(backlog).setReuseAddress(true);
+    wire.loop.register(server);
+    ChannelFuture bound = server.bind(wanted.socket());
+    if (!bound.isSuccess()) {
+      server.close();
+      throw TcpWire.failure("listen on " + wanted, bound.cause());
+    }
+    address =
+        Address.of(
+            Scheme.TCP,
+            new InetSocketAddress(wanted.socket().getAddress(), server.localAddress().getPort()));
+    server.pipeline().addLast(this);
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object accepted) {
+    TcpCircuit circuit = new TcpCircuit(wire, (SocketChannel) accepted, null);
+    circuit.attach(wire, acceptor.apply(circuit));
+    circuit.greet();
+  }
+
+  // Out of descriptors, most likely. The peer stays in the backlog, which would end every sleep.
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    server.config().setAutoRead(false);
+    pause.start(PAUSE_NANOS);
+  }
+
+  @Override
+  public Address address() {
+    return address;
+  }
+
+  @Override
+  public void close() {
+    pause.cancel();
+    server.close();
+  }
+}
