@@ -61,7 +61,10 @@ final class Codes {
   private Codes() {}
 
   static CompletionStatus status(int code) {
-    return code >= 0 && code < STATUSES.length ? STATUSES[code] : CompletionStatus.GENERAL_ERR;
+    if (code == 0) {
+      return CompletionStatus.SUCCESS; // A constant, so that the caller's comparison folds away.
+    }
+    return code > 0 && code < STATUSES.length ? STATUSES[code] : CompletionStatus.GENERAL_ERR;
   }
 
   static CompletionKind kind(int code) {

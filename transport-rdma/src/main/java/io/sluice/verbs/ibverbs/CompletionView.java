@@ -8,7 +8,9 @@ import java.lang.foreign.MemorySegment;
 
 /** Reads an {@code ibv_wc} in place. */
 final class CompletionView implements Completion {
+  @SuppressWarnings("UnusedVariable")
   private final MemorySegment entries;
+
   private final int invalidatedFlags;
   private long at;
 
@@ -19,8 +21,8 @@ final class CompletionView implements Completion {
     at = entries.address();
   }
 
-  CompletionView moveTo(int index) {
-    at = entries.address() + (long) index * Wc.SIZE;
+  CompletionView moveTo(long entry) {
+    at = entry;
     return this;
   }
 

@@ -19,33 +19,33 @@ final class ExtendedPoll {
   private final boolean hasLids;
   private final int valueFlags;
   private final MemorySegment noOptions = Arena.ofAuto().allocate(PollAttr.SIZE, Long.BYTES);
-  private final Verb start;
-  private final Verb next;
-  private final Verb end;
-  private final Verb opcode;
-  private final Verb vendorError;
-  private final Verb length;
-  private final Verb immediate;
-  private final Verb pairNumber;
-  private final Verb sourcePair;
-  private final Verb flags;
-  private final Verb sourceLid;
+  private final FastCall start;
+  private final FastCall next;
+  private final FastCall end;
+  private final FastCall opcode;
+  private final FastCall vendorError;
+  private final FastCall length;
+  private final FastCall immediate;
+  private final FastCall pairNumber;
+  private final FastCall sourcePair;
+  private final FastCall flags;
+  private final FastCall sourceLid;
 
   ExtendedPoll(Nic nic, long queue) {
     this.queue = queue;
     valueFlags = Wc.WITH_IMM | nic.provider.invalidatedFlags();
     hasLids = nic.capabilities.linkLayer() == LinkLayer.INFINIBAND;
-    start = nic.verb(CqEx.START_POLL, queue);
-    next = nic.verb(CqEx.NEXT_POLL, queue);
-    end = nic.verb(CqEx.END_POLL, queue);
-    opcode = nic.verb(CqEx.READ_OPCODE, queue);
-    vendorError = nic.verb(CqEx.READ_VENDOR_ERR, queue);
-    length = nic.verb(CqEx.READ_BYTE_LEN, queue);
-    immediate = nic.verb(CqEx.READ_IMM_DATA, queue);
-    pairNumber = nic.verb(CqEx.READ_QP_NUM, queue);
-    sourcePair = nic.verb(CqEx.READ_SRC_QP, queue);
-    flags = nic.verb(CqEx.READ_WC_FLAGS, queue);
-    sourceLid = nic.verb(CqEx.READ_SLID, queue);
+    start = nic.function(CqEx.START_POLL, queue);
+    next = nic.function(CqEx.NEXT_POLL, queue);
+    end = nic.function(CqEx.END_POLL, queue);
+    opcode = nic.function(CqEx.READ_OPCODE, queue);
+    vendorError = nic.function(CqEx.READ_VENDOR_ERR, queue);
+    length = nic.function(CqEx.READ_BYTE_LEN, queue);
+    immediate = nic.function(CqEx.READ_IMM_DATA, queue);
+    pairNumber = nic.function(CqEx.READ_QP_NUM, queue);
+    sourcePair = nic.function(CqEx.READ_SRC_QP, queue);
+    flags = nic.function(CqEx.READ_WC_FLAGS, queue);
+    sourceLid = nic.function(CqEx.READ_SLID, queue);
   }
 
   /** The address of a new {@code ibv_cq_init_attr_ex} that asks for every field read here. */

@@ -17,14 +17,15 @@ final class HardwareCompletionQueue extends Resource implements CompletionQueue 
 
   final HardwareDevice device;
   private final int capacity;
-  private final Verb poll;
-  private final Verb notify;
+  private final FastCall poll;
+  private final FastCall notify;
   private final @Nullable ExtendedPoll extended;
   private final long entries;
   private final CompletionView view;
   // Fields, so that entries already taken from the device outlive a handler that throws.
   private int delivered;
   private int fetched;
+  private boolean mayHoldMore;
   private boolean ruined;
 
   HardwareCompletionQueue(HardwareDevice device, long pointer, boolean isExtended) {
@@ -32,8 +33,8 @@ final class HardwareCompletionQueue extends Resource implements CompletionQueue 
     this.device = device;
     Nic nic = device.nic;
     capacity = Cq.CQE.get(pointer);
-    poll = nic.verb(Context.POLL_CQ, nic.context);
-    notify = nic.verb(Context.REQ_NOTIFY_CQ, nic.context);
+    poll = nic.function(Context.POLL_CQ, nic.context);
+    notify = nic.function(Context.REQ_NOTIFY_CQ, nic.context);
     extended = isExtended ? new ExtendedPoll(nic, pointer) : null;
     MemorySegment memory = Arena.ofAuto().allocate((long) ENTRIES_PER_CALL * Wc.SIZE, 64);
     entries = memory.address();
@@ -48,26 +49,42 @@ final class HardwareCompletionQueue extends Resource implements CompletionQueue 
 
   @Override
   public int poll(Consumer<Completion> handler, int limit) {
-    int handled = 0;
-    boolean drained = false;
-    while (handled < limit) {
-      if (delivered == fetched) {
-        if (drained) {
-          break;
-        }
-        int wanted = Math.min(limit - handled, ENTRIES_PER_CALL);
-        int count = fetch(wanted);
-        if (count <= 0) {
-          return handled > 0 ? handled : count;
-        }
-        delivered = 0;
-        fetched = count;
-        drained = count < wanted;
-      }
-      handled++;
-      handler.accept(view.moveTo(delivered++));
+    int handled = pollOnce(handler, limit);
+    // A caller takes a short count to mean an empty queue, so go on while more may be waiting.
+    for (int count = handled; mayHoldMore && count > 0 && handled < limit; ) {
+      count = pollOnce(handler, limit - handled);
+      handled += Math.max(count, 0);
     }
     return handled;
+  }
+
+  private int pollOnce(Consumer<Completion> handler, int limit) {
+    int first = delivered;
+    mayHoldMore = true;
+    if (first == fetched && limit > 0) {
+      int wanted = Math.min(limit, ENTRIES_PER_CALL);
+      int count = fetch(wanted);
+      if (count <= 0) {
+        return count;
+      }
+      mayHoldMore = count == wanted;
+      fetched = count;
+      first = 0;
+    }
+    int count = Math.min(fetched - first, limit);
+    if (count == 1) {
+      deliver(handler, first);
+      return 1;
+    }
+    for (int index = first; index < first + count; index++) {
+      deliver(handler, index);
+    }
+    return Math.max(count, 0);
+  }
+
+  private void deliver(Consumer<Completion> handler, int index) {
+    delivered = index + 1;
+    handler.accept(view.moveTo(entries + (long) index * Wc.SIZE));
   }
 
   private int fetch(int wanted) {

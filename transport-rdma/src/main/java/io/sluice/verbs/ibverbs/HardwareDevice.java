@@ -23,8 +23,8 @@ final class HardwareDevice implements Device {
   final Nic nic;
   private final Libraries libraries;
   private final long channel;
-  private final Verb getEvent;
-  private final Verb acknowledge;
+  private final FastCall getEvent;
+  private final FastCall acknowledge;
   private final Long2ObjectHashMap<HardwareCompletionQueue> queues = new Long2ObjectHashMap<>();
   private final MemorySegment results = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG, 2);
 

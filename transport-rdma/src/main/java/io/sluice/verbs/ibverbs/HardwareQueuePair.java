@@ -55,7 +55,7 @@ final class HardwareQueuePair extends Resource implements QueuePair {
     failure = new PostFailure(nic);
     sends = new SendQueue(origin.domain(), pointer, origin.type(), init, failure);
     QueuePairSpec spec = origin.spec();
-    Verb post = nic.verb(Context.POST_RECV, nic.context);
+    FastCall post = nic.function(Context.POST_RECV, nic.context);
     receives =
         new ReceiveQueue(
             fabric.scratch, post, pointer, spec.receiveDepth(), spec.maxBuffers(), failure);

@@ -19,7 +19,7 @@ final class HardwareSharedReceiveQueue extends Resource implements SharedReceive
     device = domain.device;
     Nic nic = device.nic;
     failure = new PostFailure(nic);
-    Verb post = nic.verb(Context.POST_SRQ_RECV, nic.context);
+    FastCall post = nic.function(Context.POST_SRQ_RECV, nic.context);
     receives = new ReceiveQueue(fabric.scratch, post, pointer, depth, maxBuffers, failure);
     nic.asyncEvents.watch(this);
   }

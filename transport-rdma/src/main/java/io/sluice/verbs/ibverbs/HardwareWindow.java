@@ -16,14 +16,14 @@ final class HardwareWindow extends Resource implements MemoryWindow {
 
   private final HardwareDomain domain;
   private final Type type;
-  private final Verb bindTypeOne;
+  private final FastCall bindTypeOne;
   private int remoteKey;
 
   HardwareWindow(HardwareDomain domain, long pointer, Type type) {
     super(domain.fabric, "memory window", pointer, List.of(domain));
     this.domain = domain;
     this.type = type;
-    bindTypeOne = domain.device.nic.verb(Context.BIND_MW, domain.device.nic.context);
+    bindTypeOne = domain.device.nic.function(Context.BIND_MW, domain.device.nic.context);
     remoteKey = Mw.RKEY.get(pointer);
   }
 
@@ -46,7 +46,7 @@ final class HardwareWindow extends Resource implements MemoryWindow {
   }
 
   /** Posts the bind to {@code pair}, and takes the new key if the device took the request. */
-  boolean bind(long pair, Verb post, SendRequest request, PostFailure failure) {
+  boolean bind(long pair, FastCall post, SendRequest request, PostFailure failure) {
     return type == Type.ONE
         ? bindByCall(pair, request, failure)
         : bindByRequest(pair, post, request, failure);
@@ -66,7 +66,8 @@ final class HardwareWindow extends Resource implements MemoryWindow {
     return true;
   }
 
-  private boolean bindByRequest(long pair, Verb post, SendRequest request, PostFailure failure) {
+  private boolean bindByRequest(
+      long pair, FastCall post, SendRequest request, PostFailure failure) {
     int newKey = (remoteKey & ~KEY_TAG) | ((remoteKey + 1) & KEY_TAG);
     long at = fabric.scratch.head();
     SendWr.WR_ID.set(at, request.id());

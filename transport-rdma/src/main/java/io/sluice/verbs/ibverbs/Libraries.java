@@ -77,8 +77,8 @@ final class Libraries {
   }
 
   /** For a call on the path of every sleep: keeping errno would allocate. */
-  Verb withoutErrno(Call call) {
-    return new Verb(function(call), false);
+  FastCall withoutErrno(Call call) {
+    return new FastCall(function(call), false);
   }
 
   private MemorySegment function(Call call) {

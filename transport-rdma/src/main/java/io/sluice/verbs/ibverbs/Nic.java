@@ -34,8 +34,8 @@ final class Nic {
   }
 
   /** The data-path function that {@code member} of {@code struct} points to. */
-  Verb verb(Struct.U64 member, long struct) {
-    return new Verb(MemorySegment.ofAddress(member.get(struct)), provider.bypassesKernel());
+  FastCall function(Struct.U64 member, long struct) {
+    return new FastCall(MemorySegment.ofAddress(member.get(struct)), provider.bypassesKernel());
   }
 
   /** Calls one of the functions that precede the context; 0 if the provider lacks it. */

@@ -12,9 +12,9 @@ final class PollSet {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
 
   private final Libraries libraries;
-  private final Verb ppoll;
-  private final Verb read;
-  private final Verb write;
+  private final FastCall ppoll;
+  private final FastCall read;
+  private final FastCall write;
   private final int eventfd;
   private final MemorySegment scratch = Arena.ofAuto().allocate(Timespec.SIZE, Long.BYTES);
   private final AtomicBoolean signalled = new AtomicBoolean();

@@ -8,14 +8,14 @@ import io.sluice.verbs.ibverbs.VerbsAbi.Sge;
 /** Posts receives, to a queue pair or a shared queue. */
 final class ReceiveQueue {
   private final Scratch scratch;
-  private final Verb post;
+  private final FastCall post;
   private final long queue;
   private final int depth;
   private final int maxBuffers;
   private final PostFailure failure;
 
   ReceiveQueue(
-      Scratch scratch, Verb post, long queue, int depth, int maxBuffers, PostFailure failure) {
+      Scratch scratch, FastCall post, long queue, int depth, int maxBuffers, PostFailure failure) {
     this.scratch = scratch;
     this.post = post;
     this.queue = queue;
@@ -26,6 +26,16 @@ final class ReceiveQueue {
   }
 
   int post(ReceiveBatch batch) {
+    // A lone request is the one whose latency counts, and a loop costs more to enter than to run.
+    if (batch.size() == 1 && depth > 0 && batch.get(0).buffers() <= maxBuffers) {
+      write(scratch.head(), batch.get(0));
+      RecvWr.NEXT.set(scratch.head(), 0);
+      return scratch.post(post, queue, 1, RecvWr.NEXT, failure);
+    }
+    return postChain(batch);
+  }
+
+  private int postChain(ReceiveBatch batch) {
     int limit = Math.min(batch.size(), depth);
     long at = scratch.head();
     long last = at;

@@ -32,7 +32,7 @@ final class Scratch {
   }
 
   /** Posts the {@code count} requests laid out here, and returns how many were taken. */
-  int post(Verb verb, long queue, int count, Struct.U64 next, PostFailure failure) {
+  int post(FastCall verb, long queue, int count, Struct.U64 next, PostFailure failure) {
     Struct.POINTER.set(refused(), 0);
     int result = verb.call(queue, head(), refused());
     // The result alone says little: siw returns 0 from a partial post, and after a failed doorbell

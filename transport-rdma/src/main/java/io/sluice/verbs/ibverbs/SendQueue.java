@@ -26,7 +26,7 @@ final class SendQueue {
 
   private final HardwareDomain domain;
   private final Scratch scratch;
-  private final Verb post;
+  private final FastCall post;
   private final @Nullable ExtendedPost extended;
   private final PostFailure failure;
   private final long pair;
@@ -45,7 +45,7 @@ final class SendQueue {
     this.failure = failure;
     Nic nic = domain.device.nic;
     scratch = domain.fabric.scratch;
-    post = nic.verb(Context.POST_SEND, nic.context);
+    post = nic.function(Context.POST_SEND, nic.context);
     datagram = type == ServiceType.DATAGRAM;
     extended = QpInit.SEND_OPS_FLAGS.get(init) == 0 ? null : new ExtendedPost(nic, pair, datagram);
     operations = operations(type, nic.capabilities.features());
@@ -70,6 +70,16 @@ final class SendQueue {
   }
 
   int post(SendBatch batch) {
+    // A lone request is the one whose latency counts, and a loop costs more to enter than to run.
+    if (batch.size() == 1 && depth > 0 && canChain(batch.get(0))) {
+      write(scratch.head(), batch.get(0));
+      SendWr.NEXT.set(scratch.head(), 0);
+      return ring(batch, 0, 1);
+    }
+    return postChains(batch);
+  }
+
+  private int postChains(SendBatch batch) {
     int end = Math.min(batch.size(), depth);
     int posted = 0;
     while (posted < end) {
@@ -93,7 +103,7 @@ final class SendQueue {
     int count = 0;
     for (; count < limit; count++) {
       SendRequest request = batch.get(first + count);
-      if ((operations & Codes.bit(request.operation())) == 0 || refusal(request) != null) {
+      if (!canChain(request)) {
         break;
       }
       last = at;
@@ -101,6 +111,10 @@ final class SendQueue {
     }
     SendWr.NEXT.set(last, 0);
     return count;
+  }
+
+  private boolean canChain(SendRequest request) {
+    return (operations & Codes.bit(request.operation())) != 0 && refusal(request) == null;
   }
 
   private int ring(SendBatch batch, int first, int count) {

@@ -68,6 +68,11 @@ record Struct(String type) {
     return part(member, offset).offset();
   }
 
+  /** The mask changes no address, but proves it in bounds to the JIT, which drops the check. */
+  private static long at(long struct, int offset) {
+    return (struct & (Long.MAX_VALUE >>> 1)) + offset;
+  }
+
   private static int within(int value, int max, String member) {
     if (value < 0 || value > max) {
       throw new VerbsException(
@@ -86,21 +91,21 @@ record Struct(String type) {
 
   record U8(String member, int offset) {
     int get(long struct) {
-      return Byte.toUnsignedInt(MEMORY.get(JAVA_BYTE, struct + offset));
+      return Byte.toUnsignedInt(MEMORY.get(JAVA_BYTE, at(struct, offset)));
     }
 
     void set(long struct, int value) {
-      MEMORY.set(JAVA_BYTE, struct + offset, (byte) within(value, 0xff, member));
+      MEMORY.set(JAVA_BYTE, at(struct, offset), (byte) within(value, 0xff, member));
     }
   }
 
   record U16(String member, int offset) {
     int get(long struct) {
-      return Short.toUnsignedInt(MEMORY.get(JAVA_SHORT_UNALIGNED, struct + offset));
+      return Short.toUnsignedInt(MEMORY.get(JAVA_SHORT_UNALIGNED, at(struct, offset)));
     }
 
     void set(long struct, int value) {
-      MEMORY.set(JAVA_SHORT_UNALIGNED, struct + offset, (short) within(value, 0xffff, member));
+      MEMORY.set(JAVA_SHORT_UNALIGNED, at(struct, offset), (short) within(value, 0xffff, member));
     }
 
     int getBigEndian(long struct) {
@@ -114,21 +119,21 @@ record Struct(String type) {
 
   record U32(int offset) {
     int get(long struct) {
-      return MEMORY.get(JAVA_INT_UNALIGNED, struct + offset);
+      return MEMORY.get(JAVA_INT_UNALIGNED, at(struct, offset));
     }
 
     void set(long struct, int value) {
-      MEMORY.set(JAVA_INT_UNALIGNED, struct + offset, value);
+      MEMORY.set(JAVA_INT_UNALIGNED, at(struct, offset), value);
     }
   }
 
   record U64(int offset) {
     long get(long struct) {
-      return MEMORY.get(JAVA_LONG_UNALIGNED, struct + offset);
+      return MEMORY.get(JAVA_LONG_UNALIGNED, at(struct, offset));
     }
 
     void set(long struct, long value) {
-      MEMORY.set(JAVA_LONG_UNALIGNED, struct + offset, value);
+      MEMORY.set(JAVA_LONG_UNALIGNED, at(struct, offset), value);
     }
   }
 }

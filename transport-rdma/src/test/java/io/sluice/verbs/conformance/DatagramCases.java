@@ -20,7 +20,7 @@ import io.sluice.verbs.QueuePairAttributes;
 import io.sluice.verbs.QueuePairState;
 import io.sluice.verbs.SendBatch;
 import io.sluice.verbs.ServiceType;
-import java.nio.ByteBuffer;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,13 +41,8 @@ interface DatagramCases {
               Memory message = send(pair.client(), toServer(pair, QUEUE_KEY), mtu);
               assertThat(expect(pair, inbox, message).hasRoutingHeader()).isTrue();
 
-              ByteBuffer header = ByteBuffer.wrap(inbox.bytes());
-              Gid sender = pair.client().gid().gid();
-              // RoCE v2 over IPv4 puts an IPv4 header in the last 20 bytes instead.
-              if (!new Gid(header.getLong(8), header.getLong(16)).equals(sender)) {
-                assertThat(new Gid(0, 0xffffL << 32 | Integer.toUnsignedLong(header.getInt(32))))
-                    .isEqualTo(sender);
-              }
+              assertThat(Gid.ofSender(MemorySegment.ofArray(inbox.bytes())))
+                  .isEqualTo(pair.client().gid().gid());
             });
   }
 

@@ -51,11 +51,19 @@ final class Side {
     device = endpoint.device();
     capabilities = device.capabilities();
     domain = device.allocateDomain();
-    completions = device.createCompletionQueue(256);
+    completions =
+        prefers(Feature.EXTENDED_POLL)
+            ? device.createExtendedCompletionQueue(256)
+            : device.createCompletionQueue(256);
   }
 
   QueuePairSpec spec() {
-    return QueuePairSpec.of(completions, DEPTH, DEPTH);
+    QueuePairSpec spec = QueuePairSpec.of(completions, DEPTH, DEPTH);
+    return prefers(Feature.EXTENDED_POST) ? spec.withExtendedPost() : spec;
+  }
+
+  private boolean prefers(Feature extended) {
+    return host.rig.subject.prefersExtended() && device.capabilities().has(extended);
   }
 
   Side open() {

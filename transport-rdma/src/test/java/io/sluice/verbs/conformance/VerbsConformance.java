@@ -37,4 +37,9 @@ public abstract class VerbsConformance
 
   /** The heading of the device's column in {@code docs/devices.md}. */
   protected abstract String column();
+
+  /** Whether every case should post and poll through the extended interfaces, where it can. */
+  protected boolean prefersExtended() {
+    return false;
+  }
 }

@@ -1,13 +1,57 @@
 package io.sluice.verbs.ibverbs;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.sluice.verbs.Address;
+import io.sluice.verbs.Endpoint;
 import io.sluice.verbs.Fabric;
+import io.sluice.verbs.Feature;
+import io.sluice.verbs.ServiceType;
 import io.sluice.verbs.conformance.VerbsConformance;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Set;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** The conformance suite on the real device that owns {@code RDMA_ADDR}. */
 @Tag("device")
 class IbverbsConformanceTest extends VerbsConformance {
+  /** Set by {@code tools/device-tests --rdma-core}. */
+  private static final String RDMA_CORE = System.getenv("RDMA_CORE");
+
+  @Test
+  void rxeHasTheExtendedPollFromRelease59() throws IOException {
+    Nic nic = nic();
+    if (RDMA_CORE != null) {
+      assertThat(Files.readString(Path.of("/proc/self/maps")))
+          .contains(RDMA_CORE + "/lib/libibverbs");
+    }
+    if (nic.provider.name().equals("rxe")) {
+      assertThat(nic.capabilities.has(Feature.EXTENDED_POLL))
+          .isEqualTo(nic.provider.release() >= 59);
+    }
+  }
+
+  private Nic nic() {
+    try (Fabric fabric = openFabric()) {
+      Endpoint endpoint =
+          fabric.resolve(unusedAddress(), Duration.ofSeconds(30), ServiceType.RELIABLE);
+      while (fabric.pollEvents(_ -> {}) == 0) {
+        fabric.await(1_000_000);
+      }
+      return ((HardwareDevice) endpoint.device()).nic;
+    }
+  }
+
+  @Override
+  protected boolean prefersExtended() {
+    return RDMA_CORE != null;
+  }
+
   @Override
   protected Fabric openFabric() {
     return IbverbsFabric.open();
@@ -25,6 +69,8 @@ class IbverbsConformanceTest extends VerbsConformance {
 
   @Override
   protected String column() {
-    return Host.system().nics().getFirst().provider.name();
+    String provider = nic().provider.name();
+    assumeTrue(Set.of("rxe", "siw").contains(provider), "the manual has no column for " + provider);
+    return provider;
   }
 }

@@ -15,7 +15,7 @@ import java.lang.invoke.MethodHandle;
  * @param brief whether it never enters the kernel, so that the JVM need not be told that this
  *     thread has left Java
  */
-record Verb(MemorySegment code, boolean brief) {
+record FastCall(MemorySegment code, boolean brief) {
   private static final FunctionDescriptor SHAPE =
       FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
   private static final MethodHandle BRIEF =
@@ -25,8 +25,8 @@ record Verb(MemorySegment code, boolean brief) {
   static {
     // Code that the JIT compiles before a handle's first call allocates whenever it calls it.
     MemorySegment harmless = Linker.nativeLinker().defaultLookup().findOrThrow("abs");
-    new Verb(harmless, true).call(0);
-    new Verb(harmless, false).call(0);
+    new FastCall(harmless, true).call(0);
+    new FastCall(harmless, false).call(0);
   }
 
   int call(long a) {
