@@ -1,0 +1,7 @@
+package io.sluice;
+
+class OnTcpTest extends OnEveryDevice {
+  OnTcpTest() {
+    super("tcp");
+  }
+}
