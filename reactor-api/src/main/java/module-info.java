@@ -11,4 +11,6 @@ module io.sluice {
   requires org.agrona;
 
   exports io.sluice;
+  exports io.sluice.internal.node to
+      io.sluice.simulation;
 }

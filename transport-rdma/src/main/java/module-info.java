@@ -17,7 +17,8 @@ module io.sluice.transport {
   exports io.sluice.transport.link to
       io.sluice;
   exports io.sluice.transport.poller to
-      io.sluice;
+      io.sluice,
+      io.sluice.simulation;
   exports io.sluice.transport.session to
       io.sluice;
   exports io.sluice.transport.stream to

@@ -7,6 +7,7 @@ import io.sluice.verbs.VerbsException;
 import io.sluice.verbs.WorkRequest;
 import io.sluice.verbs.simulated.sim.Host;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 
@@ -21,6 +22,14 @@ public final class SimulatedHost {
   /** Opens a fabric on this host. After a crash, that is its restart. */
   public Fabric open() {
     return host.open();
+  }
+
+  /**
+   * The same, for a thread that drives many fabrics and so cannot wait in {@link Fabric#await}.
+   * {@code onWakeUp} runs when the fabric gets an event or a {@link Fabric#wakeUp}.
+   */
+  public Fabric open(Runnable onWakeUp) {
+    return host.open(onWakeUp);
   }
 
   /**
@@ -50,6 +59,11 @@ public final class SimulatedHost {
       throw new IllegalArgumentException("SUCCESS is no failure. Choose another status.");
     }
     host.failRequest(chosen, status, vendorError);
+  }
+
+  /** Drops the plans of {@link #failCall} and {@link #failRequest} that have chosen nothing yet. */
+  public void forgetPlannedFailures() {
+    host.forgetPlannedFailures();
   }
 
   /**
@@ -89,5 +103,10 @@ public final class SimulatedHost {
   /** The fabrics of this host, and the objects made from them, that are open. */
   public int openObjects() {
     return host.openObjects();
+  }
+
+  /** The kind of each open object made from this host's fabrics, such as "queue pair". */
+  public List<String> describeOpenObjects() {
+    return host.describeOpenObjects();
   }
 }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -35,13 +36,12 @@ public final class WholeRegion implements Region {
     this.limits = limits;
   }
 
-  @SuppressWarnings("MustBeClosedChecker") // Closed in free.
-  public static WholeRegion allocate(long bytes, Limits limits) {
+  public static WholeRegion allocate(long bytes, Supplier<Arena> arenas, Limits limits) {
     if (bytes <= 0) {
       throw Failures.of(
           ErrorCode.INVALID_USE, "A region needs at least 1 byte, not " + bytes + ".");
     }
-    Arena arena = Arena.ofShared();
+    Arena arena = arenas.get();
     try {
       return new WholeRegion(arena.allocate(bytes, PAGE_BYTES), arena, limits);
     } catch (OutOfMemoryError e) {

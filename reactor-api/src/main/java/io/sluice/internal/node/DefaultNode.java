@@ -242,7 +242,7 @@ public final class DefaultNode implements Node {
 
   @Override
   public Region allocate(long bytes) {
-    return adopt(regions, WholeRegion.allocate(bytes, settings.limits()));
+    return adopt(regions, WholeRegion.allocate(bytes, pollers::newArena, settings.limits()));
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.sluice.internal.node;
 
 import io.sluice.transport.poller.Poller;
 import io.sluice.verbs.Scheme;
+import java.lang.foreign.Arena;
 import java.util.random.RandomGenerator;
 import reactor.core.publisher.Mono;
 
@@ -16,6 +17,12 @@ public interface Pollers {
   Poller next(Scheme scheme);
 
   RandomGenerator random();
+
+  /** The memory of one region. */
+  @SuppressWarnings("MustBeClosedChecker") // The region closes it.
+  default Arena newArena() {
+    return Arena.ofShared();
+  }
 
   /** Stops every poller, and completes once their devices are freed. */
   Mono<Void> stop();

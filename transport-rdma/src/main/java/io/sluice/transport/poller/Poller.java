@@ -1,8 +1,10 @@
 package io.sluice.transport.poller;
 
 import io.sluice.verbs.Fabric;
+import java.lang.foreign.Arena;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.agrona.concurrent.Agent;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ public final class Poller implements Agent, Executor {
 
   private final Fabric fabric;
   private final NanoClock clock;
+  private final Supplier<Arena> arenas;
   private final Signals signals = new Signals();
   private final Completions completions = new Completions();
   private final Events events = new Events(completions);
@@ -31,7 +34,14 @@ public final class Poller implements Agent, Executor {
   private volatile boolean stopped;
   private final AtomicInteger lateSignals = new AtomicInteger();
 
+  @SuppressWarnings("MustBeClosedChecker") // Each connection closes its own.
   public Poller(Fabric fabric, NanoClock clock) {
+    this(fabric, clock, Arena::ofShared);
+  }
+
+  /** {@code arenas} gives the memory that its connections register. */
+  public Poller(Fabric fabric, NanoClock clock, Supplier<Arena> arenas) {
+    this.arenas = arenas;
     this.fabric = fabric;
     this.clock = clock;
     timers = new Timers(clock);
@@ -51,6 +61,10 @@ public final class Poller implements Agent, Executor {
 
   public Events events() {
     return events;
+  }
+
+  public Arena newArena() {
+    return arenas.get();
   }
 
   public Timer newTimer(Runnable task) {
@@ -99,6 +113,13 @@ public final class Poller implements Agent, Executor {
     thread = Thread.currentThread();
   }
 
+  /**
+   * Makes the driving thread a stranger until the next {@link #onStart}, while it drives others.
+   */
+  public void onLeave() {
+    thread = null;
+  }
+
   /** One turn, whose cost follows the busy connections alone. */
   @Override
   public int doWork() {
@@ -137,22 +158,34 @@ public final class Poller implements Agent, Executor {
    * Sleeps on the device's events until there is work, a timer falls due or {@code maxNanos} pass.
    */
   public void sleep(long maxNanos) {
-    completions.arm();
-    sleeping = true;
     try {
-      // Look again after announcing: whatever came before the announcement will wake nobody.
-      if (fabric.progress() + completions.poll() == 0 && signals.isEmpty()) {
-        long now = clock.nanoTime();
-        long nanos =
-            nextDeadline() == Long.MAX_VALUE ? maxNanos : Math.min(maxNanos, nextDeadline() - now);
-        if (nanos > 0) {
-          fabric.await(nanos);
-        }
-        choresAreDue();
+      long nanos = beginSleep(maxNanos);
+      if (nanos > 0) {
+        fabric.await(nanos);
       }
     } finally {
-      sleeping = false;
+      endSleep();
     }
+  }
+
+  /**
+   * The first half of {@link #sleep}, for a driver that does its own waiting. Returns how long it
+   * may wait for the fabric to wake it, if that is positive. {@link #endSleep} must follow.
+   */
+  public long beginSleep(long maxNanos) {
+    completions.arm();
+    sleeping = true;
+    // Look again after announcing: whatever came before the announcement will wake nobody.
+    if (fabric.progress() + completions.poll() > 0 || !signals.isEmpty()) {
+      return 0;
+    }
+    choresAreDue();
+    long deadline = nextDeadline();
+    return deadline == Long.MAX_VALUE ? maxNanos : Math.min(maxNanos, deadline - clock.nanoTime());
+  }
+
+  public void endSleep() {
+    sleeping = false;
   }
 
   /** Fails whatever is still open and frees the fabric. */

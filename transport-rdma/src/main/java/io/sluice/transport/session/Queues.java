@@ -31,8 +31,7 @@ final class Queues {
   final long idBase;
   private final Completions.Reservation reservation;
 
-  @SuppressWarnings("MustBeClosedChecker") // Closed in close.
-  private final Arena arena = Arena.ofShared();
+  private final Arena arena;
 
   /** Registered memory of the connection's own. */
   record Buffer(MemorySegment memory, MemoryRegion region) {}
@@ -65,6 +64,7 @@ final class Queues {
       throw e;
     }
     registrations = new Registrations(poller, domain, meters);
+    arena = poller.newArena();
   }
 
   Buffer allocate(long bytes, Set<Access> access) {

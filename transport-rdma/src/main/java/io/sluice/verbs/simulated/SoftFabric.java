@@ -259,6 +259,13 @@ public final class SoftFabric implements Fabric {
     }
   }
 
+  /** The kind of each of those objects. */
+  public List<String> describeOpenObjects() {
+    synchronized (lock) {
+      return resources.stream().map(Resource::toString).toList();
+    }
+  }
+
   /** Whether a key or an unfinished request still lets the NIC touch any of {@code memory}. */
   public boolean reaches(MemorySegment memory) {
     synchronized (lock) {

@@ -50,8 +50,12 @@ public final class Host {
   }
 
   public Fabric open() {
+    return open(() -> {});
+  }
+
+  public Fabric open(Runnable onWakeUp) {
     synchronized (network) {
-      SimWire wire = new SimWire(this);
+      SimWire wire = new SimWire(this, onWakeUp);
       SoftFabric fabric = new SoftFabric(wire, network.profile, network.random.nextLong(), wire);
       nics.put(wire, fabric);
       return fabric;
@@ -122,6 +126,13 @@ public final class Host {
     }
   }
 
+  public void forgetPlannedFailures() {
+    synchronized (network) {
+      callFaults.clear();
+      requestFaults.clear();
+    }
+  }
+
   public void observe(ObjIntConsumer<WorkRequest> newObserver) {
     synchronized (network) {
       observer = newObserver;
@@ -144,6 +155,14 @@ public final class Host {
   public int openObjects() {
     synchronized (network) {
       return nics.values().stream().mapToInt(fabric -> 1 + fabric.openObjects()).sum();
+    }
+  }
+
+  public List<String> describeOpenObjects() {
+    synchronized (network) {
+      return nics.values().stream()
+          .flatMap(fabric -> fabric.describeOpenObjects().stream())
+          .toList();
     }
   }
 

@@ -27,11 +27,13 @@ final class SimWire implements Wire, Simulator {
   final Network network;
   final Host host;
   private final Gid gid;
+  private final Runnable onWakeUp;
   private boolean unplugged;
   private volatile boolean woken;
   private volatile @Nullable Thread sleeper;
 
-  SimWire(Host host) {
+  SimWire(Host host, Runnable onWakeUp) {
+    this.onWakeUp = onWakeUp;
     this.host = host;
     network = host.network;
     gid = network.nextGid();
@@ -48,7 +50,7 @@ final class SimWire implements Wire, Simulator {
 
   /** Ends a sleep that was planned before the timer was. */
   void onTimerStarted() {
-    wakeUp();
+    endAwait();
   }
 
   @Override
@@ -118,6 +120,11 @@ final class SimWire implements Wire, Simulator {
 
   @Override
   public void wakeUp() {
+    endAwait();
+    onWakeUp.run();
+  }
+
+  private void endAwait() {
     woken = true;
     LockSupport.unpark(sleeper);
   }
