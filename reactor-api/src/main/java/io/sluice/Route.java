@@ -1,5 +1,6 @@
 package io.sluice;
 
+import io.sluice.internal.topic.DeliveryCodec;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -23,6 +24,12 @@ public sealed interface Route {
   /** A request with a stream of replies. */
   static <Q, R> Stream<Q, R> stream(String name, Codec<Q> request, Codec<R> reply) {
     return new Stream<>(name, request, reply);
+  }
+
+  /** A subscription to a {@link Topic}. The request may say which, such as a symbol. */
+  static <Q, T> Stream<Q, Topic.Delivery<T>> topic(
+      String name, Codec<Q> request, Codec<T> message) {
+    return stream(name, request, new DeliveryCodec<>(message));
   }
 
   /** A stream each way. */

@@ -3,7 +3,7 @@ package io.sluice;
 import org.junit.jupiter.api.AfterEach;
 
 /** The API's behaviour, which is the same on every device. Each area is an interface of its own. */
-abstract class OnEveryDevice implements StreamCases {
+abstract class OnEveryDevice implements StreamCases, TopicCases {
   private final Rig rig;
 
   OnEveryDevice(String scheme) {

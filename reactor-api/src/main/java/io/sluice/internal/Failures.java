@@ -12,7 +12,11 @@ public final class Failures {
 
   private static final Set<ErrorCode> ROUTINE =
       Set.of(
-          ErrorCode.APPLICATION, ErrorCode.CANCELLED, ErrorCode.CLOSED, ErrorCode.CONNECTION_LOST);
+          ErrorCode.APPLICATION,
+          ErrorCode.CANCELLED,
+          ErrorCode.CLOSED,
+          ErrorCode.CONNECTION_LOST,
+          ErrorCode.SLOW_SUBSCRIBER);
 
   private Failures() {}
 
@@ -50,6 +54,16 @@ public final class Failures {
         thrown);
   }
 
+  /** Its cause marks it as this node's own verdict, which unlike a relayed one reaches the peer. */
+  public static SluiceException slowSubscriber(int backlog) {
+    TransportException verdict =
+        new TransportException(
+            Fault.SLOW_SUBSCRIBER,
+            "The subscriber fell more than %d messages behind the topic, which dropped it. Request sooner, and subscribe again."
+                .formatted(backlog));
+    return new SluiceException(ErrorCode.SLOW_SUBSCRIBER, verdict.getMessage(), verdict, 0, false);
+  }
+
   /**
    * What the peer may know of a failure here: its text only if the application or Sluice wrote it
    * for that.
@@ -62,6 +76,10 @@ public final class Failures {
           null,
           known.applicationCode(),
           false);
+    }
+    if (thrown.getCause() instanceof TransportException own
+        && own.fault() == Fault.SLOW_SUBSCRIBER) {
+      return own;
     }
     if (thrown instanceof TransportException own) {
       return own.fault() != Fault.CODEC_FAILED

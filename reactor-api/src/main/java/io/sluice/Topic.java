@@ -1,0 +1,75 @@
+package io.sluice;
+
+import io.sluice.internal.topic.DefaultTopic;
+import io.sluice.internal.topic.DefaultTopic.Policy;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * One publisher and many remote subscribers. Each message is encoded once, and its bytes are copied
+ * to each of them. A handler of a {@linkplain Route#topic topic route} returns {@link #deliveries}.
+ *
+ * <p>A topic keeps its last {@code backlog} messages, from 1 to 2<sup>20</sup>, for subscribers
+ * that have not requested them yet. The method that creates it says what happens to one that falls
+ * further behind.
+ */
+public interface Topic<T> {
+  /**
+   * A topic that loses nothing: its publisher waits for the slowest subscriber, and while there is
+   * none.
+   */
+  static <T> Topic<T> holding(Codec<T> codec, int backlog) {
+    return new DefaultTopic<>(codec, Policy.HOLD, backlog);
+  }
+
+  /** A topic whose slow subscribers lose their oldest messages, and are told how many. */
+  static <T> Topic<T> dropping(Codec<T> codec, int backlog) {
+    return new DefaultTopic<>(codec, Policy.DROP, backlog);
+  }
+
+  /** A topic whose slow subscribers skip to the newest message, and are told how many they lost. */
+  static <T> Topic<T> keepingLatest(Codec<T> codec) {
+    return dropping(codec, 1);
+  }
+
+  /** A topic whose slow subscribers fail with {@link ErrorCode#SLOW_SUBSCRIBER}. */
+  static <T> Topic<T> disconnecting(Codec<T> codec, int backlog) {
+    return new DefaultTopic<>(codec, Policy.DISCONNECT, backlog);
+  }
+
+  /** A message as one subscriber gets it. */
+  interface Delivery<T> {
+    /** The message. */
+    T message();
+
+    /** How many messages this subscriber lost just before this one. */
+    long missed();
+  }
+
+  /**
+   * Publishes a source's messages, and ends as the source does; the topic goes on. Sources may
+   * follow one another, but not overlap. A source that was held is resumed on a poller.
+   */
+  Mono<Void> publish(Publisher<? extends T> source);
+
+  /**
+   * Publishes one message, unless the topic is holding its publisher; then the message is still the
+   * caller's. For one thread at a time, and not during {@link #publish}.
+   *
+   * @throws SluiceException if the message does not encode, or the topic has ended or is in use
+   */
+  boolean tryPublish(T message);
+
+  /** Ends the topic. Each subscriber completes after its backlog. */
+  void complete();
+
+  /** Ends the topic. After its backlog, each subscriber fails as if its handler had. */
+  void fail(Throwable cause);
+
+  /** For each subscriber, the messages that are published from then on. */
+  Flux<Delivery<T>> deliveries();
+
+  /** The number of subscribers now. */
+  int subscribers();
+}
