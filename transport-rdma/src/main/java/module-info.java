@@ -13,14 +13,18 @@ module io.sluice.transport {
   exports io.sluice.fabrics;
   exports io.sluice.verbs;
   exports io.sluice.transport to
-      io.sluice;
+      io.sluice,
+      io.sluice.netty;
   exports io.sluice.transport.link to
       io.sluice;
   exports io.sluice.transport.poller to
       io.sluice,
+      io.sluice.netty,
       io.sluice.simulation;
   exports io.sluice.transport.session to
-      io.sluice;
+      io.sluice,
+      io.sluice.netty;
   exports io.sluice.transport.stream to
-      io.sluice;
+      io.sluice,
+      io.sluice.netty;
 }

@@ -49,7 +49,7 @@ public final class Incoming {
   }
 
   /** Drops a request that no circuit will accept. */
-  void discard() {
+  public void discard() {
     if (detached == null) {
       request.endpoint().close();
     } else {
