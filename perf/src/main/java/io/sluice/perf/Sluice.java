@@ -2,6 +2,7 @@ package io.sluice.perf;
 
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Quantities;
+import io.sluice.perf.compare.CompareCommand;
 import io.sluice.perf.measure.ReportCommand;
 import io.sluice.verbs.Address;
 import java.time.Duration;
@@ -27,6 +28,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     sortOptions = false,
     subcommands = {
       ReportCommand.class,
+      CompareCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Sluice {

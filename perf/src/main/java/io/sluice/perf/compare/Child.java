@@ -1,0 +1,130 @@
+package io.sluice.perf.compare;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.gson.Gson;
+import com.sun.management.ThreadMXBean;
+import io.sluice.perf.cli.Failure;
+import io.sluice.perf.compare.contenders.Contender;
+import io.sluice.perf.compare.contenders.Round;
+import io.sluice.perf.compare.contenders.Work;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of a contender's two JVMs. It answers each line of standard input with a line of standard
+ * output, and exits when its input ends.
+ */
+public final class Child {
+  /** These tell the answers from whatever else a library or an agent prints. */
+  static final String ANSWER = "@answer ";
+
+  static final String FAILED = "@failed ";
+
+  static final Gson JSON = new Gson();
+
+  private final ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+  private final Histogram latencies = new Histogram(Duration.ofHours(1).toNanos(), 3);
+  private final Contender contender;
+  private final Work work;
+  private Contender.@Nullable Driver driver;
+
+  private Child(Contender contender, Work work) {
+    this.contender = contender;
+    this.work = work;
+  }
+
+  /** Takes an {@link Entry}, a {@link Workload}, whether to spin, and a folder. */
+  public static void main(String[] args) throws Exception {
+    Thread.setDefaultUncaughtExceptionHandler((_, cause) -> report(cause));
+    Signals.dieWithParent();
+    Workload workload = Workload.valueOf(args[1]);
+    Work work =
+        new Work(
+            workload.shape,
+            workload.size,
+            Boolean.parseBoolean(args[2]),
+            workload.crowd(),
+            Path.of(args[3]));
+    try {
+      new Child(Entry.valueOf(args[0]).create(), work).obey();
+    } catch (Exception | LinkageError e) {
+      report(e);
+    }
+    System.exit(0);
+  }
+
+  private static void report(Throwable thrown) {
+    Throwable cause =
+        thrown instanceof ExecutionException ? requireNonNull(thrown.getCause()) : thrown;
+    String why = cause instanceof Error ? cause.toString() : Failure.describe(cause);
+    System.out.println(FAILED + why.replaceAll("\\R", " "));
+  }
+
+  private void obey() throws Exception {
+    var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    for (String line = input.readLine(); line != null; line = input.readLine()) {
+      String[] words = line.split(" ", 2);
+      Object answer =
+          switch (words[0]) {
+            case "serve" -> contender.serve(work);
+            case "connect" -> {
+              driver = contender.connect(work, words[1]);
+              yield true;
+            }
+            case "run" -> run(Integer.parseInt(words[1]));
+            case "allocated" -> allocatedByOtherThreads();
+            case "memory" -> memory();
+            case "compiled" -> ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
+            default -> throw new IllegalArgumentException("Unknown order: " + line);
+          };
+      System.out.println(ANSWER + JSON.toJson(answer));
+    }
+  }
+
+  private Run run(int operations) throws Exception {
+    latencies.reset();
+    long before = threads.getTotalThreadAllocatedBytes();
+    Round round = new Round(work.shape(), operations, latencies);
+    requireNonNull(driver).start(round);
+    long nanos = round.awaitNanos();
+    long allocated = threads.getTotalThreadAllocatedBytes() - before;
+    return new Run(
+        operations,
+        nanos,
+        latencies.getValueAtPercentile(50),
+        latencies.getValueAtPercentile(99),
+        allocated);
+  }
+
+  /** In a server, this thread does nothing but take orders. */
+  private long allocatedByOtherThreads() {
+    return threads.getTotalThreadAllocatedBytes() - threads.getCurrentThreadAllocatedBytes();
+  }
+
+  private Memory memory() throws IOException {
+    var heap = ManagementFactory.getMemoryMXBean();
+    heap.gc();
+    long used = heap.getHeapMemoryUsage().getUsed();
+    List<String> totals = Files.readAllLines(Path.of("/proc/self/smaps_rollup"));
+    return new Memory(
+        used, bytes(totals, "Pss_Anon:"), bytes(totals, "Pss_Shmem:"), contender.pinnedByFormula());
+  }
+
+  private static long bytes(List<String> totals, String name) {
+    return totals.stream()
+        .filter(line -> line.startsWith(name))
+        .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
+        .sum();
+  }
+}

@@ -1,0 +1,174 @@
+package io.sluice.perf.compare;
+
+import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Output;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code sluice compare}. */
+@Command(
+    name = "compare",
+    description = "Run Sluice and its peers side by side, between two processes on this host.")
+@SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"})
+public final class CompareCommand implements Callable<Integer> {
+  private static final int MAX_ROUNDS = 1_000;
+  private static final Duration MAX_ROUND_LENGTH = Duration.ofSeconds(10);
+
+  @Spec private CommandSpec command;
+
+  @Parameters(
+      paramLabel = "WORKLOAD",
+      split = ",",
+      converter = WorkloadName.class,
+      showDefaultValue = Visibility.NEVER,
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+  private Set<Workload> workloads = new LinkedHashSet<>();
+
+  @Option(
+      names = "--contenders",
+      paramLabel = "NAME",
+      split = ",",
+      converter = EntryName.class,
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "Any of ${COMPLETION-CANDIDATES}. Peers alone bring the Sluice that they meet. Default: all.")
+  private Set<Entry> contenders = new LinkedHashSet<>();
+
+  @Option(names = "--rounds", paramLabel = "N", description = "Turns for each contender.")
+  private int rounds = 15;
+
+  @Option(
+      names = "--round-length",
+      paramLabel = "TIME",
+      defaultValue = "150ms",
+      description = "About how long a turn is measured.")
+  private Duration roundLength;
+
+  @Option(
+      names = "--warmup",
+      paramLabel = "TIME",
+      defaultValue = "20s",
+      description = "The most for each contender; it ends once the compilers rest.")
+  private Duration warmup;
+
+  @Option(
+      names = "--idle",
+      paramLabel = "spin|sleep",
+      defaultValue = "spin",
+      description = "How Sluice, RSocket and gRPC wait. The others always spin.")
+  private Idle idle;
+
+  @Option(
+      names = "--sluice-jvm",
+      paramLabel = "FLAG",
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "A JVM flag for Sluice's processes alone; repeatable. {name} becomes the process's name.")
+  private List<String> sluiceFlags = new ArrayList<>();
+
+  @Mixin private Output output;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Settings settings = settings();
+    List<Report.Table> tables = new ArrayList<>();
+    for (Workload workload : chosenWorkloads()) {
+      Set<Entry> entries = workload.entries(contenders);
+      output.note("Measuring " + workload + " with " + entries + "...");
+      tables.add(Tournament.run(workload, entries, settings));
+    }
+    Report report =
+        new Report(
+            rounds,
+            roundLength.toNanos(),
+            warmup.toNanos(),
+            Names.of(idle),
+            Runtime.getRuntime().availableProcessors(),
+            Runtime.version().toString(),
+            tables);
+    output.result(report, ReportText.of(report));
+    failIfIncomplete(tables);
+    return 0;
+  }
+
+  private Settings settings() {
+    if (rounds < 1 || rounds > MAX_ROUNDS) {
+      throw wrongUsage("--rounds must be from 1 to " + MAX_ROUNDS + ", not " + rounds + ".");
+    }
+    if (roundLength.toMillis() < 1 || roundLength.compareTo(MAX_ROUND_LENGTH) > 0) {
+      throw wrongUsage("--round-length must be from 1ms to " + MAX_ROUND_LENGTH.toSeconds() + "s.");
+    }
+    return new Settings(rounds, roundLength, warmup, idle == Idle.SPIN, sluiceFlags);
+  }
+
+  private List<Workload> chosenWorkloads() {
+    for (Workload workload : workloads) {
+      if (workload.entries(contenders).isEmpty()) {
+        throw wrongUsage(
+            "None of "
+                + contenders
+                + " runs "
+                + workload
+                + ". Choose from "
+                + workload.entries(Set.of())
+                + ".");
+      }
+    }
+    return workloads.isEmpty()
+        ? Arrays.stream(Workload.values())
+            .filter(workload -> !workload.entries(contenders).isEmpty())
+            .toList()
+        : List.copyOf(workloads);
+  }
+
+  /** A peer that is not installed is a failure only if it was asked for by name. */
+  private void failIfIncomplete(List<Report.Table> tables) {
+    for (Report.Table table : tables) {
+      for (Report.Standing standing : table.contenders()) {
+        boolean named = contenders.contains(Names.parse(Entry.values(), standing.name()));
+        String why = standing.failure() == null && named ? standing.skipped() : standing.failure();
+        if (why != null) {
+          throw new Failure(standing.name() + " did not finish " + table.name() + ". " + why);
+        }
+      }
+    }
+  }
+
+  private ParameterException wrongUsage(String message) {
+    return new ParameterException(command.commandLine(), message);
+  }
+
+  enum Idle {
+    SPIN,
+    SLEEP
+  }
+
+  static final class WorkloadName implements ITypeConverter<Workload> {
+    @Override
+    public Workload convert(String text) {
+      return Names.parse(Workload.values(), text);
+    }
+  }
+
+  static final class EntryName implements ITypeConverter<Entry> {
+    @Override
+    public Entry convert(String text) {
+      return Names.parse(Entry.values(), text);
+    }
+  }
+}

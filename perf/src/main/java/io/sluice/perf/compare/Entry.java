@@ -1,0 +1,46 @@
+package io.sluice.perf.compare;
+
+import io.sluice.perf.compare.contenders.AeronIpc;
+import io.sluice.perf.compare.contenders.AeronUdp;
+import io.sluice.perf.compare.contenders.AgronaRing;
+import io.sluice.perf.compare.contenders.Contender;
+import io.sluice.perf.compare.contenders.Grpc;
+import io.sluice.perf.compare.contenders.RSocketTcp;
+import io.sluice.perf.compare.contenders.SluiceNode;
+
+/** Every contender, by name. A {@link Workload} says who meets whom. */
+enum Entry {
+  SLUICE_SHM,
+  SLUICE_TCP,
+  SLUICE_CROWDED,
+  AGRONA,
+  AERON_IPC,
+  AERON_UDP,
+  RSOCKET,
+  GRPC,
+  UCX;
+
+  /** Called in the contender's own processes, so that no other loads its classes. */
+  Contender create() {
+    return switch (this) {
+      case SLUICE_SHM -> SluiceNode.overShm();
+      case SLUICE_TCP -> SluiceNode.overTcp();
+      case SLUICE_CROWDED -> SluiceNode.crowded();
+      case AGRONA -> new AgronaRing();
+      case AERON_IPC -> new AeronIpc();
+      case AERON_UDP -> new AeronUdp();
+      case RSOCKET -> new RSocketTcp();
+      case GRPC -> Grpc.overEpoll();
+      case UCX -> throw new IllegalStateException("UCX is a program of its own.");
+    };
+  }
+
+  boolean isSluice() {
+    return name().contains("SLUICE");
+  }
+
+  @Override
+  public String toString() {
+    return Names.of(this);
+  }
+}

@@ -1,0 +1,162 @@
+package io.sluice.perf.compare;
+
+import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Jvm;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** A contender's server and client, each a {@link Child}. Between turns the kernel stops both. */
+final class JvmPair implements Runner {
+  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration EXIT_PATIENCE = Duration.ofSeconds(10);
+
+  /** From both processes, so that either one's death ends a wait for the other. */
+  private final BlockingQueue<String> lines = new LinkedBlockingQueue<>(16);
+
+  private final List<Process> processes = new ArrayList<>();
+  private final Entry entry;
+  private final Workload workload;
+  private final Settings settings;
+  private final Path folder;
+
+  private JvmPair(Entry entry, Workload workload, Settings settings, Path folder) {
+    this.entry = entry;
+    this.workload = workload;
+    this.settings = settings;
+    this.folder = folder;
+  }
+
+  /** Starts and connects the two. They die with the calling thread. */
+  static JvmPair start(Entry entry, Workload workload, Settings settings, Path folder)
+      throws IOException, InterruptedException {
+    JvmPair pair = new JvmPair(entry, workload, settings, folder);
+    try {
+      pair.launch("server");
+      pair.launch("client");
+      pair.ask(
+          pair.client(),
+          "connect " + pair.ask(pair.server(), "serve", String.class),
+          Boolean.class);
+      return pair;
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      pair.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Run run(int operations) throws InterruptedException {
+    long before = ask(server(), "allocated", Long.class);
+    Run run = ask(client(), "run " + operations, Run.class);
+    return run.plusAllocated(ask(server(), "allocated", Long.class) - before);
+  }
+
+  @Override
+  public Memory memory() throws InterruptedException {
+    return ask(server(), "memory", Memory.class).plus(ask(client(), "memory", Memory.class));
+  }
+
+  @Override
+  public long compiledMillis() throws InterruptedException {
+    return ask(server(), "compiled", Long.class) + ask(client(), "compiled", Long.class);
+  }
+
+  @Override
+  public void pause() {
+    processes.forEach(Signals::stop);
+  }
+
+  @Override
+  public void resume() {
+    processes.forEach(Signals::resume);
+  }
+
+  /** Asks first, so that a profiler can write its file. */
+  @Override
+  public void close() {
+    resume();
+    for (Process process : processes.reversed()) {
+      try {
+        process.getOutputStream().close();
+        process.waitFor(EXIT_PATIENCE);
+      } catch (IOException _) {
+        // It has ended already.
+      } catch (InterruptedException _) {
+        Thread.currentThread().interrupt();
+      }
+      process.destroyForcibly().onExit().join();
+    }
+  }
+
+  private Process server() {
+    return processes.getFirst();
+  }
+
+  private Process client() {
+    return processes.getLast();
+  }
+
+  private void launch(String side) throws IOException {
+    String heap = workload == Workload.CROWD ? "1g" : "256m";
+    List<String> flags =
+        new ArrayList<>(List.of("-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch"));
+    if (entry.isSluice()) {
+      String name = workload + "-" + entry + "-" + side;
+      settings.sluiceFlags().forEach(flag -> flags.add(flag.replace("{name}", name)));
+    }
+    ProcessBuilder builder =
+        Jvm.running(
+            Child.class,
+            entry.name(),
+            workload.name(),
+            Boolean.toString(settings.spin()),
+            folder.toString());
+    builder.command().addAll(builder.command().lastIndexOf("-cp"), flags);
+    Process process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    processes.add(process);
+    Thread.ofPlatform().name(entry + "-" + side).daemon().start(() -> listen(process, side));
+  }
+
+  private void listen(Process process, String side) {
+    try (var output = process.inputReader(StandardCharsets.UTF_8)) {
+      for (String line = output.readLine(); line != null; line = output.readLine()) {
+        if (line.startsWith(Child.ANSWER)) {
+          lines.offer(line);
+        } else if (line.startsWith(Child.FAILED)) {
+          lines.offer("Its " + side + " failed: " + line.substring(Child.FAILED.length()));
+        } else {
+          System.err.println(line);
+        }
+      }
+    } catch (IOException _) {
+      // The process was destroyed, which the next line reports.
+    }
+    lines.offer("Its " + side + " ended with status " + process.onExit().join().exitValue() + ".");
+  }
+
+  private <T> T ask(Process process, String order, Class<T> answer) throws InterruptedException {
+    try {
+      process.outputWriter(StandardCharsets.UTF_8).append(order).append('\n').flush();
+    } catch (IOException _) {
+      // It has ended, and its listener is about to say how.
+    }
+    Duration patience = PATIENCE.plus(settings.roundLength().multipliedBy(10));
+    String line = lines.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+    if (line != null && line.startsWith(Child.ANSWER)) {
+      return Child.JSON.fromJson(line.substring(Child.ANSWER.length()), answer);
+    }
+    // The other one may spin for good, waiting for it.
+    processes.forEach(Process::destroyForcibly);
+    throw new Failure(
+        line != null
+            ? line
+            : "It gave no answer to '" + order + "' in " + patience.toSeconds() + " s.");
+  }
+}

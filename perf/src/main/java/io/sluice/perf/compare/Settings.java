@@ -1,0 +1,13 @@
+package io.sluice.perf.compare;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * How a comparison is run.
+ *
+ * @param spin whether Sluice and the peers on Netty spin when idle, rather than sleep
+ * @param sluiceFlags JVM flags for Sluice's processes alone
+ */
+record Settings(
+    int rounds, Duration roundLength, Duration warmup, boolean spin, List<String> sluiceFlags) {}

@@ -1,0 +1,48 @@
+package io.sluice.perf.compare;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+
+/** Runs one workload: every contender is warmed up, then all take turns, one at a time. */
+final class Tournament {
+  private static final int PROBE_WARMUPS = 20;
+
+  private Tournament() {}
+
+  static Report.Table run(Workload workload, Set<Entry> entries, Settings settings)
+      throws IOException, InterruptedException {
+    List<Competitor> competitors =
+        entries.stream().map(entry -> new Competitor(entry, workload, settings)).toList();
+    try (Scratch scratch = new Scratch()) {
+      try {
+        for (Competitor competitor : competitors) {
+          competitor.prepare(scratch);
+        }
+        playRounds(competitors, settings.rounds());
+        if (workload.crowd() > 0) {
+          for (Competitor competitor : competitors) {
+            competitor.weigh();
+          }
+        }
+      } finally {
+        competitors.forEach(Competitor::close);
+      }
+    }
+    return Report.Table.of(workload, competitors.stream().map(Competitor::standing).toList());
+  }
+
+  private static void playRounds(List<Competitor> competitors, int rounds)
+      throws InterruptedException {
+    double probe = 0;
+    for (int i = 0; i < PROBE_WARMUPS; i++) {
+      probe = Probe.roundTripNanos();
+    }
+    for (int round = 0; round < rounds; round++) {
+      // The order alternates, so that a drift in the machine favours nobody.
+      for (Competitor competitor : round % 2 == 0 ? competitors : competitors.reversed()) {
+        probe = competitor.play(round, probe);
+      }
+    }
+  }
+}

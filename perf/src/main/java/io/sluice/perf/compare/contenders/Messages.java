@@ -1,0 +1,58 @@
+package io.sluice.perf.compare.contenders;
+
+import io.sluice.Codec;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import reactor.core.publisher.Flux;
+
+/** Sluice's messages and their codec, which make no garbage: they take turns in a pool. */
+final class Messages implements Codec<Messages.Message> {
+  /** More than a stream ever holds between its source and the wire. */
+  private static final int POOL = 16_384;
+
+  private final Message[] pool = new Message[POOL];
+  private final Payload payload;
+
+  /** Stands for the payload with this number. */
+  static final class Message {
+    long sequence;
+  }
+
+  Messages(int size) {
+    payload = new Payload(size);
+    Arrays.setAll(pool, _ -> new Message());
+  }
+
+  Message of(long sequence) {
+    Message message = pool[(int) sequence & (POOL - 1)];
+    message.sequence = sequence;
+    return message;
+  }
+
+  /** Messages numbered from 0. */
+  Flux<Message> first(long count) {
+    return Flux.generate(
+        () -> new long[1],
+        (next, sink) -> {
+          if (next[0] < count) {
+            sink.next(of(next[0]++));
+          } else {
+            sink.complete();
+          }
+          return next;
+        });
+  }
+
+  @Override
+  public int encode(Message message, MemorySegment target, long offset, int room) {
+    if (payload.size() <= room) {
+      payload.write(message.sequence, target, offset);
+    }
+    return payload.size();
+  }
+
+  @Override
+  public Message decode(MemorySegment source, long offset, int length) {
+    return of(payload.read(source, offset, length));
+  }
+}

@@ -1,0 +1,91 @@
+package io.sluice.perf.compare.contenders;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.HdrHistogram.Histogram;
+
+/**
+ * The client's record of one run of operations, numbered from 0: it checks their order and times
+ * them. One thread at a time sends and receives.
+ */
+public final class Round {
+  /** 100,000 a second. */
+  private static final long PACE_NANOS = 10_000;
+
+  private final CompletableFuture<Long> ended = new CompletableFuture<>();
+  private final Histogram latencies;
+  private final boolean timed;
+  private final boolean paced;
+  private final int count;
+  private final long createdNanos;
+  private long scheduleNanos;
+  private long sentNanos;
+  private int sent;
+  private int received;
+
+  /** Starts the clock. */
+  public Round(Work.Shape shape, int count, Histogram latencies) {
+    this.latencies = latencies;
+    this.count = count;
+    timed = shape.isTimed();
+    paced = shape == Work.Shape.PACED_ECHO;
+    createdNanos = System.nanoTime();
+  }
+
+  /** Waits for the last operation and returns how long all took. */
+  public long awaitNanos() throws InterruptedException, ExecutionException {
+    return ended.get() - createdNanos;
+  }
+
+  int count() {
+    return count;
+  }
+
+  boolean hasMoreToSend() {
+    return sent < count;
+  }
+
+  boolean hasMoreToReceive() {
+    return received < count;
+  }
+
+  /** Whether the next echo is to go now: by the schedule, or else once the last has come back. */
+  boolean isDue() {
+    if (sent == count) {
+      return false;
+    }
+    return paced ? sent == 0 || System.nanoTime() - dueNanos(sent) >= 0 : sent == received;
+  }
+
+  /** Numbers the next echo or call, and starts its clock. */
+  long send() {
+    if (!paced) {
+      sentNanos = System.nanoTime();
+    } else if (sent == 0) {
+      scheduleNanos = System.nanoTime();
+    }
+    return sent++;
+  }
+
+  /** Counts a message that has been read; throws unless it is the next one. */
+  void receive(long sequence) {
+    if (timed) {
+      latencies.recordValue(System.nanoTime() - (paced ? dueNanos(received) : sentNanos));
+    }
+    if (sequence != received || received == count) {
+      throw new IllegalStateException(
+          "Message " + sequence + " arrived after " + received + " of " + count + ".");
+    }
+    if (++received == count) {
+      ended.complete(System.nanoTime());
+    }
+  }
+
+  void fail(Throwable cause) {
+    ended.completeExceptionally(cause);
+  }
+
+  private long dueNanos(int sequence) {
+    return scheduleNanos + sequence * PACE_NANOS;
+  }
+}

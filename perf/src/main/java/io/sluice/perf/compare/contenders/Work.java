@@ -1,0 +1,44 @@
+package io.sluice.perf.compare.contenders;
+
+import java.nio.file.Path;
+
+/**
+ * What both processes of a contender are asked to do.
+ *
+ * @param size the bytes in each message
+ * @param spin whether a contender that can either spin or sleep when idle must spin
+ * @param crowd the connections that a crowded contender opens
+ * @param folder for files that the two share; in memory, and deleted afterwards
+ */
+public record Work(Shape shape, int size, boolean spin, int crowd, Path folder) {
+  /** The pattern of messages. */
+  public enum Shape {
+    /** One message at a time, echoed on a standing connection. */
+    ECHO,
+    /** Messages echoed on a fixed schedule, whether or not replies have come. */
+    PACED_ECHO,
+    /** One request and response at a time. */
+    CALL,
+    /** One way, on a standing connection. */
+    STREAM,
+    /** The same, from a thread that the application owns. */
+    APPLICATION_STREAM,
+    /** One way, as the response to a call. */
+    SERVER_STREAM,
+    /** Blocks fetched from the server's memory. */
+    READ,
+    /** Blocks placed in the server's memory. */
+    WRITE;
+
+    /** Whether each operation is timed, rather than only counted. */
+    public boolean isTimed() {
+      return this == ECHO || this == PACED_ECHO || this == CALL;
+    }
+  }
+
+  boolean isStream() {
+    return shape == Shape.STREAM
+        || shape == Shape.APPLICATION_STREAM
+        || shape == Shape.SERVER_STREAM;
+  }
+}
