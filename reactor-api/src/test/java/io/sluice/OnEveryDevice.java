@@ -3,7 +3,8 @@ package io.sluice;
 import org.junit.jupiter.api.AfterEach;
 
 /** The API's behaviour, which is the same on every device. Each area is an interface of its own. */
-abstract class OnEveryDevice implements StreamCases, TopicCases {
+abstract class OnEveryDevice
+    implements StreamCases, RegionCases, RegionSafetyCases, RawCases, TopicCases {
   private final Rig rig;
 
   OnEveryDevice(String scheme) {

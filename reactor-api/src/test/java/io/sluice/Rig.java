@@ -2,10 +2,19 @@ package io.sluice;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.fabrics.Fabrics;
+import io.sluice.fabrics.SimulatedNetwork;
+import io.sluice.internal.node.DefaultNode;
+import io.sluice.internal.node.NodeSettings;
+import io.sluice.verbs.Capabilities;
+import io.sluice.verbs.Fabric;
+import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.Scheme;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -26,10 +35,42 @@ public final class Rig implements AutoCloseable {
   public record Pair(Connection client, Connection server) {}
 
   private final String scheme;
+  private final SimulatedNetwork network;
   private final List<Node> nodes = new ArrayList<>();
 
   public Rig(String scheme) {
     this.scheme = scheme;
+    network = null;
+  }
+
+  /** Puts each node on a host of its own, named by its order from "0". */
+  public Rig(SimulatedNetwork network) {
+    scheme = "sim";
+    this.network = network;
+  }
+
+  public Capabilities device() {
+    try (Fabric fabric =
+        network == null
+            ? Fabrics.open(Scheme.valueOf(scheme.toUpperCase(Locale.ROOT)))
+            : network.host("observer").open()) {
+      return fabric.devices().getFirst().capabilities();
+    }
+  }
+
+  public boolean isIwarp() {
+    return device().linkLayer() == LinkLayer.IWARP;
+  }
+
+  public boolean pinsMemory() {
+    return scheme.equals("rdma");
+  }
+
+  /** How an access ends that the peer's device refuses. */
+  public ErrorCode[] accessErrors() {
+    return isIwarp()
+        ? new ErrorCode[] {ErrorCode.ACCESS_DENIED, ErrorCode.CONNECTION_LOST}
+        : new ErrorCode[] {ErrorCode.ACCESS_DENIED};
   }
 
   /** Emulated devices are slow, so loops are shorter on them. */
@@ -66,7 +107,12 @@ public final class Rig implements AutoCloseable {
   }
 
   public Node node(Settings.Builder settings) {
-    nodes.add(Node.create(settings.build()));
+    nodes.add(
+        network == null
+            ? Node.create(settings.build())
+            : new DefaultNode(
+                NodeSettings.of(settings.build()),
+                new OnePoller(network.host(String.valueOf(nodes.size())).open())));
     return nodes.getLast();
   }
 

@@ -6,7 +6,6 @@ import io.sluice.transport.session.Registration;
 import io.sluice.verbs.Access;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
@@ -19,16 +18,10 @@ final class Lease {
   private final Sinks.Empty<Void> deregistered = Sinks.empty();
   private boolean released;
 
-  /** Any thread. */
+  /** Any thread that holds {@code whole}. */
   Lease(Circuit circuit, WholeRegion whole, MemorySegment memory, Set<Access> access) {
     this.circuit = circuit;
-    // The region may close at any moment, so its request to let go waits for the registration.
-    CompletableFuture<Lease> made = new CompletableFuture<>();
-    Runnable letGo =
-        () -> {
-          var _ = made.thenAccept(Lease::release);
-        };
-    whole.addUser(letGo);
+    whole.add(this);
     try {
       registration =
           circuit
@@ -37,14 +30,13 @@ final class Lease {
                   memory,
                   access,
                   () -> {
-                    whole.removeUser(letGo);
+                    whole.remove(this);
                     deregistered.tryEmitEmpty();
                   });
     } catch (RuntimeException e) {
-      whole.removeUser(letGo);
+      whole.remove(this);
       throw Failures.from(e);
     }
-    made.complete(this);
   }
 
   /** Deregisters once no transfer holds the registration. Any thread. */

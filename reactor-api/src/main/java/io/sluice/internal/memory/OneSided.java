@@ -34,8 +34,12 @@ import reactor.core.publisher.MonoSink;
  */
 public abstract class OneSided implements RemoteMemory {
   private static final RemoteRegion NOWHERE = new RemoteRegion(0, 0, 0, Set.of());
+  private static final Set<io.sluice.verbs.Access> LOCAL_ONLY =
+      Set.of(io.sluice.verbs.Access.LOCAL_WRITE);
 
-  private final Map<WholeRegion, Lease> local = new HashMap<>();
+  private record Use(WholeRegion whole, Set<io.sluice.verbs.Access> access) {}
+
+  private final Map<Use, Lease> local = new HashMap<>();
   private final AtomicInteger outstanding = new AtomicInteger();
   private final int maxTransfers;
 
@@ -62,7 +66,14 @@ public abstract class OneSided implements RemoteMemory {
       requireWritable(region);
       access.add(io.sluice.verbs.Access.LOCAL_WRITE);
     }
-    Lease lease = new Lease(circuit(), WholeRegion.of(region), region.segment(), access);
+    WholeRegion whole = WholeRegion.of(region);
+    whole.hold();
+    Lease lease;
+    try {
+      lease = new Lease(circuit(), whole, region.segment(), access);
+    } finally {
+      whole.drop();
+    }
     MemoryRegion registered = lease.registration.region();
     RemoteRegion handle =
         new RemoteRegion(registered.address(), region.size(), registered.remoteKey(), granted);
@@ -117,6 +128,7 @@ public abstract class OneSided implements RemoteMemory {
                   Math.min(Transfers.DEPTH, maxTransfers),
                   (at, piece) -> transfer(operation, remote, offset + at, piece, 0, () -> {}),
                   results);
+          results.onDispose(pieces::cancel);
           circuit().poller().execute(pieces::advance);
           results.onRequest(count -> circuit().poller().execute(() -> pieces.request(count)));
         });
@@ -173,7 +185,6 @@ public abstract class OneSided implements RemoteMemory {
             Mono.<Long>create(
                 result -> {
                   check(operation, remote, offset, region.size());
-                  WholeRegion.of(region).requireOpen();
                   if (operation == Operation.READ) {
                     requireWritable(region);
                   }
@@ -196,14 +207,14 @@ public abstract class OneSided implements RemoteMemory {
           case COMPARE_AND_SWAP, FETCH_AND_ADD -> Access.REMOTE_ATOMIC;
           default -> null;
         };
+    int limit = circuit().capabilities().maxMessageBytes();
+    if (bytes > limit && operation != Operation.READ && operation != Operation.WRITE) {
+      throw Failures.of(
+          ErrorCode.MESSAGE_TOO_LARGE,
+          "A message of %d bytes is over the device's limit of %d. Split it."
+              .formatted(bytes, limit));
+    }
     if (needed == null) {
-      int limit = circuit().capabilities().maxMessageBytes();
-      if (bytes > limit) {
-        throw Failures.of(
-            ErrorCode.MESSAGE_TOO_LARGE,
-            "A message of %d bytes is over the device's limit of %d. Split it."
-                .formatted(bytes, limit));
-      }
       return;
     }
     if (!remote.rights().contains(needed)) {
@@ -244,6 +255,14 @@ public abstract class OneSided implements RemoteMemory {
 
   private void submit(Pending pending) {
     reserve(outstanding);
+    try {
+      if (pending.buffer != null) {
+        WholeRegion.of(pending.buffer).hold();
+      }
+    } catch (RuntimeException refused) {
+      outstanding.decrementAndGet();
+      throw refused;
+    }
     pending.result.onCancel(pending::cancel);
     Poller poller = circuit().poller();
     if (poller.isCurrent()) {
@@ -253,22 +272,24 @@ public abstract class OneSided implements RemoteMemory {
     }
   }
 
-  private Registration registrationOf(WholeRegion whole) {
-    whole.requireOpen();
-    Lease lease = local.get(whole);
+  /** On iWARP the peer may write to a READ's sink, so a mere source is registered apart. */
+  private Registration registrationOf(WholeRegion whole, boolean isSink) {
+    MemorySegment memory = whole.segment();
+    Use use =
+        new Use(
+            whole, isSink ? circuit().sinkAccess() : memory.isReadOnly() ? Set.of() : LOCAL_ONLY);
+    Lease lease = local.get(use);
     if (lease == null) {
-      MemorySegment memory = whole.segment();
-      lease =
-          new Lease(
-              circuit(), whole, memory, memory.isReadOnly() ? Set.of() : circuit().sinkAccess());
-      local.put(whole, lease);
-      lease.onDeregistered().subscribe(null, null, () -> local.remove(whole));
+      lease = new Lease(circuit(), whole, memory, use.access());
+      local.put(use, lease);
+      lease.onDeregistered().subscribe(null, null, () -> local.remove(use));
     }
     return lease.registration;
   }
 
   private final class Pending extends Transfer {
     private final @Nullable Region buffer;
+    private final boolean fillsBuffer;
     private final Runnable onPosted;
     private final MonoSink<Long> result;
     private @Nullable Registration held;
@@ -282,6 +303,7 @@ public abstract class OneSided implements RemoteMemory {
         MonoSink<Long> result) {
       super(operation, remote.address() + offset, remote.key());
       this.buffer = buffer;
+      fillsBuffer = operation == Operation.READ;
       this.onPosted = onPosted;
       this.result = result;
     }
@@ -289,18 +311,25 @@ public abstract class OneSided implements RemoteMemory {
     void begin() {
       try {
         if (buffer != null) {
-          if (circuit().isEnded()) {
-            throw circuit().cause();
-          }
-          WholeRegion whole = WholeRegion.of(buffer);
-          held = registrationOf(whole);
-          held.hold();
-          buffer(
-              held.region(), buffer.segment().address() - whole.segment().address(), buffer.size());
+          register(buffer);
         }
         circuit().add(this);
       } catch (RuntimeException e) {
         end(0, e);
+      }
+    }
+
+    private void register(Region part) {
+      WholeRegion whole = WholeRegion.of(part);
+      try {
+        if (circuit().isEnded()) {
+          throw circuit().cause();
+        }
+        held = registrationOf(whole, fillsBuffer);
+        held.hold();
+        buffer(held.region(), part.segment().address() - whole.segment().address(), part.size());
+      } finally {
+        whole.drop();
       }
     }
 

@@ -2,6 +2,8 @@ package io.sluice.internal.memory;
 
 import io.sluice.Region;
 import java.util.function.BiFunction;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.FluxSink;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Operators;
@@ -15,6 +17,7 @@ final class Pieces {
   private final int maxInFlight;
   private final BiFunction<Long, Region, Mono<Void>> transfer;
   private final FluxSink<Region> results;
+  private final Disposable.Composite running = Disposables.composite();
   private long demand;
   private long started;
   private int inFlight;
@@ -49,14 +52,27 @@ final class Pieces {
       started += piece.size();
       demand--;
       inFlight++;
-      transfer.apply(offset, piece).subscribe(null, this::onFailed, () -> onDone(piece));
+      start(offset, piece);
     }
     if (started == region.size() && inFlight == 0 && !failed) {
       results.complete();
     }
   }
 
-  private void onDone(Region piece) {
+  private void start(long offset, Region piece) {
+    Disposable.Swap place = Disposables.swap();
+    running.add(place);
+    place.update(
+        transfer.apply(offset, piece).subscribe(null, this::onFailed, () -> onDone(piece, place)));
+  }
+
+  /** Posts no more of the pieces that are under way. Any thread. */
+  void cancel() {
+    running.dispose();
+  }
+
+  private void onDone(Region piece, Disposable place) {
+    running.remove(place);
     inFlight--;
     if (!failed) {
       results.next(piece);

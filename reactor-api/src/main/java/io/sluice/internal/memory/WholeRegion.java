@@ -12,6 +12,8 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -27,8 +29,11 @@ public final class WholeRegion implements Region {
   private final @Nullable Arena arena;
   private final Limits limits;
   private final Closing closing = new Closing();
-  private final Set<Runnable> users = new LinkedHashSet<>();
-  private volatile boolean closed;
+  private final Set<Lease> leases = new LinkedHashSet<>();
+  private final AtomicBoolean closed = new AtomicBoolean();
+  // Being open counts as one.
+  private final AtomicInteger holds = new AtomicInteger(1);
+  private boolean releasing;
 
   private WholeRegion(MemorySegment memory, @Nullable Arena arena, Limits limits) {
     this.memory = memory;
@@ -73,24 +78,38 @@ public final class WholeRegion implements Region {
     };
   }
 
-  void requireOpen() {
-    if (closed || !memory.scope().isAlive()) {
+  /** Puts a close off until {@link #drop}, for work that is asked for but not yet registered. */
+  void hold() {
+    if (closed.get()
+        || !memory.scope().isAlive()
+        || holds.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
       throw Failures.of(ErrorCode.CLOSED, "The region is closed. Keep it open while it is in use.");
     }
   }
 
-  /**
-   * Keeps the memory until {@link #removeUser}. Closing runs {@code letGo}, which must lead to
-   * that.
-   */
-  synchronized void addUser(Runnable letGo) {
-    requireOpen();
-    users.add(letGo);
+  void drop() {
+    if (holds.decrementAndGet() > 0) {
+      return;
+    }
+    List<Lease> remaining;
+    synchronized (this) {
+      releasing = true;
+      remaining = List.copyOf(leases);
+    }
+    if (remaining.isEmpty()) {
+      free();
+    }
+    remaining.forEach(Lease::release);
   }
 
-  void removeUser(Runnable letGo) {
+  /** Keeps the memory until {@link #remove}. The caller has a {@link #hold}. */
+  synchronized void add(Lease lease) {
+    leases.add(lease);
+  }
+
+  void remove(Lease lease) {
     synchronized (this) {
-      if (!users.remove(letGo) || !closed || !users.isEmpty()) {
+      if (!leases.remove(lease) || !releasing || !leases.isEmpty()) {
         return;
       }
     }
@@ -98,18 +117,9 @@ public final class WholeRegion implements Region {
   }
 
   private void beginClose() {
-    List<Runnable> remaining;
-    synchronized (this) {
-      if (closed) {
-        return;
-      }
-      closed = true;
-      remaining = List.copyOf(users);
+    if (!closed.getAndSet(true)) {
+      drop();
     }
-    if (remaining.isEmpty()) {
-      free();
-    }
-    remaining.forEach(Runnable::run);
   }
 
   private void free() {

@@ -131,13 +131,18 @@ public final class Transfers {
       // An iWARP WRITE completes once sent. An empty READ behind it completes once it is placed.
       return batch.read(id, transfer.remoteAddress, transfer.remoteKey).buffer(scratchRegion, 0, 0);
     }
-    int bytes = (int) Math.min(left, pieceBytes);
+    // The peer is told the length of the request that carries the immediate, so that goes whole.
+    int bytes =
+        (int)
+            (transfer.operation == Operation.WRITE_WITH_IMMEDIATE
+                ? left
+                : Math.min(left, pieceBytes));
     long address = transfer.remoteAddress + transfer.queuedBytes;
     SendRequest request =
         transfer.operation == Operation.READ
             ? batch.read(id, address, transfer.remoteKey)
             : batch.write(id, address, transfer.remoteKey);
-    if (bytes == left && transfer.operation == Operation.WRITE_WITH_IMMEDIATE) {
+    if (transfer.operation == Operation.WRITE_WITH_IMMEDIATE) {
       request.immediate(transfer.immediate);
     }
     transfer.allQueued = bytes == left && !confirm;

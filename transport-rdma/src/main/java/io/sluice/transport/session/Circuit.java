@@ -312,7 +312,8 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
       lose(why);
       return;
     }
-    if (isTransfer) {
+    // A transfer that an agreed close cuts short ends as closed, whatever the device made of it.
+    if (isTransfer && (why.fault() == Fault.ACCESS_DENIED || !mayEndQuietly())) {
       requireNonNull(transfers).onFailedCompletion(completion.id(), why);
     }
     fail(
@@ -367,6 +368,10 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
         service();
         if (transfers != null && transfers.canPost()) {
           transfers.flush();
+          // A refused post frees its places, and no completion will come to say so.
+          if (transfers.canPost()) {
+            poller.raise(this);
+          }
         }
       } catch (RuntimeException | OutOfMemoryError e) {
         fail(TransportException.from(e));

@@ -13,6 +13,7 @@ import io.sluice.verbs.Completion;
 import io.sluice.verbs.CompletionKind;
 import io.sluice.verbs.ConnectParameters;
 import io.sluice.verbs.ConnectionEvent;
+import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.ReceiveBatch;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -71,6 +72,7 @@ public final class RawSession extends Circuit {
   @Override
   ConnectParameters prepareConnect() {
     initiator = true;
+    requirePrivateDataWithin(linkLayer().maxConnectData());
     postAllReceives();
     return parameters(privateData, RETRY_FOR_EVER, null);
   }
@@ -78,8 +80,22 @@ public final class RawSession extends Circuit {
   @Override
   ConnectParameters prepareAccept(ConnectionEvent request) {
     peerPrivateData = request.privateData();
+    requirePrivateDataWithin(linkLayer().maxAcceptData());
     postAllReceives();
     return parameters(privateData, RETRY_FOR_EVER, request);
+  }
+
+  private LinkLayer linkLayer() {
+    return endpoint().device().capabilities().linkLayer();
+  }
+
+  private void requirePrivateDataWithin(int limit) {
+    if (privateData.length > limit) {
+      throw new TransportException(
+          Fault.INVALID_USE,
+          "%d bytes of private data are too many for %s. Send at most %d."
+              .formatted(privateData.length, linkLayer(), limit));
+    }
   }
 
   private void postAllReceives() {
@@ -182,10 +198,10 @@ public final class RawSession extends Circuit {
     finish();
   }
 
-  /** Disconnecting is the only close that a raw peer has. */
+  /** Disconnecting is a raw peer's only close. It is a loss only if it cuts a transfer short. */
   @Override
   boolean mayEndQuietly() {
-    return lossIsVague();
+    return lossIsVague() && transfersAreIdle();
   }
 
   @Override

@@ -1,0 +1,39 @@
+package io.sluice;
+
+import io.sluice.internal.node.Pollers;
+import io.sluice.transport.poller.Poller;
+import io.sluice.transport.poller.PollerThread;
+import io.sluice.verbs.Fabric;
+import io.sluice.verbs.Scheme;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.random.RandomGenerator;
+import org.agrona.concurrent.SystemNanoClock;
+import reactor.core.publisher.Mono;
+
+/** Drives a node on a given fabric, with a thread and in real time. */
+final class OnePoller implements Pollers {
+  private final PollerThread thread;
+
+  OnePoller(Fabric fabric) {
+    thread =
+        new PollerThread(
+            new Poller(fabric, SystemNanoClock.INSTANCE),
+            true,
+            Thread.ofPlatform().daemon().factory());
+  }
+
+  @Override
+  public Poller next(Scheme scheme) {
+    return thread.poller();
+  }
+
+  @Override
+  public RandomGenerator random() {
+    return ThreadLocalRandom.current();
+  }
+
+  @Override
+  public Mono<Void> stop() {
+    return Mono.fromFuture(thread.stop(), true);
+  }
+}
