@@ -8,11 +8,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.scheduler.Scheduler;
 
 /**
@@ -40,7 +43,6 @@ public final class Measurement {
   private final Map<String, String> labels;
   private final LongSupplier clock;
   private final Requests requests;
-  private final @Nullable ThreadWitness thread;
   private final StallCounter[] counters;
   private final List<Witness> witnesses;
   private final List<Phase> phases = new ArrayList<>();
@@ -51,6 +53,7 @@ public final class Measurement {
   private final Instant startedAt = Instant.now();
 
   private volatile Phase phase;
+  private @Nullable ThreadWitness thread;
   private int phaseIndex;
   private long nextSampleNanos;
   private long lastStepNanos;
@@ -171,33 +174,72 @@ public final class Measurement {
    * Steps as a task that reschedules itself until the run is over, and returns at once. On a Sluice
    * connection's scheduler, that is one step for each turn of its poller.
    */
-  public Measurement driveOn(Scheduler scheduler) {
-    new Runnable() {
-      @Override
-      public void run() {
-        try {
-          if (step()) {
-            scheduler.schedule(this);
+  public Measurement spinOn(Scheduler scheduler) {
+    Runnable spin =
+        new Runnable() {
+          @Override
+          public void run() {
+            try {
+              if (step()) {
+                scheduler.schedule(this);
+              }
+            } catch (RuntimeException e) {
+              abandon(e);
+            }
           }
-        } catch (RuntimeException e) {
-          stop(e.toString());
-          ended.countDown();
-        }
-      }
-
-      void start() {
-        scheduler.schedule(this);
-      }
-    }.start();
+        };
+    scheduler.schedule(spin);
     return this;
+  }
+
+  /**
+   * Steps only when a request is due or has ended, and returns at once. The scheduler may sleep, or
+   * move a virtual clock, in between; the time that it takes to wake counts as latency.
+   */
+  public Measurement sleepOn(Scheduler scheduler) {
+    thread = null;
+    Scheduler.Worker worker = scheduler.createWorker();
+    Disposable.Swap timer = Disposables.swap();
+    Runnable wake =
+        new Runnable() {
+          @Override
+          public void run() {
+            try {
+              if (step()) {
+                timer.update(
+                    worker.schedule(
+                        this, nextStepNanos() - clock.getAsLong(), TimeUnit.NANOSECONDS));
+              } else {
+                timer.dispose();
+              }
+            } catch (RuntimeException e) {
+              abandon(e);
+            }
+          }
+        };
+    requests.afterEach(
+        () -> {
+          try {
+            worker.schedule(wake);
+          } catch (RejectedExecutionException e) {
+            abandon(e);
+          }
+        });
+    requests.wake();
+    return this;
+  }
+
+  private void abandon(RuntimeException cause) {
+    stop(message(cause));
+    ended.countDown();
   }
 
   /**
    * Ends the run at its next step. It keeps what it has measured, and is invalid for this reason.
    */
   public void stop(String reason) {
-    if (!isOver()) {
-      stopReason.compareAndSet(null, reason);
+    if (!isOver() && stopReason.compareAndSet(null, reason)) {
+      requests.wake();
     }
   }
 
@@ -206,7 +248,8 @@ public final class Measurement {
     return ended.await(limit.toNanos(), TimeUnit.NANOSECONDS);
   }
 
-  private boolean isOver() {
+  /** Whether the run is over, so that its {@link #result} is ready. */
+  public boolean isOver() {
     return ended.getCount() == 0;
   }
 

@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -78,9 +79,13 @@ public final class Report {
       throw new IOException(
           folder + " holds no saved run. Give a folder with a run.json, or an .hlog.");
     }
+    Map<String, Run> opened = new LinkedHashMap<>();
     for (Path run : inside) {
-      addFolder(run);
+      opened.put(nameOf(run), Run.open(run));
     }
+    opened.entrySet().stream()
+        .sorted(Map.Entry.comparingByValue(Comparator.comparing(Run::startedAt)))
+        .forEach(run -> add(run.getKey(), run.getValue()));
   }
 
   private void addLog(Path file, TimeUnit unit) throws IOException {

@@ -23,6 +23,7 @@ final class Requests {
   private final int limit;
   private final List<Request> all = new ArrayList<>();
   private final AtomicReference<@Nullable Request> ended = new AtomicReference<>();
+  private volatile Runnable afterEach = () -> {};
   private @Nullable Request free;
   private int inFlight;
   private int nextConnection;
@@ -34,6 +35,15 @@ final class Requests {
     this.clock = clock;
     this.scheduled = load.isScheduled();
     this.limit = scheduled ? load.maxInFlight() : connections.size();
+  }
+
+  /** Has each request's end wake a generator that sleeps. */
+  void afterEach(Runnable wake) {
+    afterEach = wake;
+  }
+
+  void wake() {
+    afterEach.run();
   }
 
   boolean hasRoom() {
@@ -137,6 +147,7 @@ final class Requests {
       do {
         next = ended.get();
       } while (!ended.compareAndSet(next, this));
+      wake();
     }
   }
 }

@@ -24,7 +24,11 @@ final class RunFolder {
   private static final double NANOS_PER_MICRO = 1e3;
   private static final Gson JSON =
       new GsonBuilder()
-          .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
+          .setFieldNamingStrategy(
+              field ->
+                  FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES
+                      .translateName(field)
+                      .replace("_nanos", "_ns"))
           .setPrettyPrinting()
           .disableHtmlEscaping()
           .create();

@@ -51,9 +51,9 @@ record Summary(
   record SavedLoad(
       Load.Spacing spacing,
       double rate,
-      long durationNs,
-      long warmupNs,
-      long timeoutNs,
+      long durationNanos,
+      long warmupNanos,
+      long timeoutNanos,
       int maxInFlight,
       long seed) {
     static SavedLoad of(Load load) {
@@ -71,9 +71,9 @@ record Summary(
       return new Load(
           given(spacing, "spacing"),
           rate,
-          Duration.ofNanos(durationNs),
-          Duration.ofNanos(warmupNs),
-          Duration.ofNanos(timeoutNs),
+          Duration.ofNanos(durationNanos),
+          Duration.ofNanos(warmupNanos),
+          Duration.ofNanos(timeoutNanos),
           maxInFlight,
           seed);
     }

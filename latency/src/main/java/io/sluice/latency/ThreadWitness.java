@@ -29,13 +29,15 @@ public final class ThreadWitness implements Witness {
     long gap = nowNanos - lastTurnNanos;
     lastTurnNanos = nowNanos;
     if (gap >= GAP_NANOS || !turning) {
-      // Reading CPU time enters the kernel, so it is done only after a gap.
+      // Reading CPU time enters the kernel, so it is done only after a gap. The kernel often takes
+      // the core away right there, so the read counts as part of the gap.
       long cpuNanos = THREADS.getCurrentThreadCpuTime();
       lastTurnNanos = System.nanoTime();
       long lost = lastTurnNanos - cpuNanos - timeOffCoreNanos;
       timeOffCoreNanos += lost;
       if (turning) {
-        (cpuNanos >= 0 && lost >= gap / 2 ? offCore : busy).offer(nowNanos - gap, gap);
+        long length = lastTurnNanos - nowNanos + gap;
+        (cpuNanos >= 0 && lost >= length / 2 ? offCore : busy).offer(nowNanos - gap, length);
       }
       turning = true;
     }

@@ -47,7 +47,7 @@ function plot(id, lines, x) {
       padding: [12, 28, 0, 0],
       scales: { x: { time: false, distr: x.log ? 3 : 1 }, y: { distr: 3 } },
       axes: [
-        { grid, space: 70, incrs: x.steps, values: (_, ticks) => ticks.map((t) => (t == null ? "" : x.format(t))) },
+        { grid, space: 70, ...x.axis, values: (_, ticks) => ticks.map((t) => (t == null ? "" : x.format(t))) },
         { grid, size: 70, values: (_, ticks) => ticks.map(time) },
       ],
       series: [
@@ -93,7 +93,7 @@ function plotPercentiles() {
     const sure = curve.filter((p) => p.sure).length;
     return { label: name, color, solid: points.slice(0, sure), dashed: points.slice(Math.max(0, sure - 1)) };
   });
-  plot("percentiles", lines, { label: "Percentile", format: percentile, steps: [1, 2, 5], points: false });
+  plot("percentiles", lines, { label: "Percentile", format: percentile, axis: { incrs: [1, 2, 5] }, points: false });
 }
 
 function plotTime() {
@@ -113,10 +113,12 @@ function plotRates() {
   }
   const lines = [...families].map(([family, members]) => {
     members.sort((a, b) => a.measured.rate - b.measured.rate);
-    const at = (p) => members.map((r) => [r.measured.rate, r.table.find((t) => t.percentile === p).nanos]);
+    const at = (p) =>
+      members.flatMap((r) => r.table.filter((t) => t.percentile === p && t.sure).map((t) => [r.measured.rate, t.nanos]));
     return { label: family || "p99", color: members[0].color, solid: at(99), dashed: at(50) };
   });
-  plot("rates", lines, { label: "Rate", format: rate, log: true, points: true });
+  const axis = { filter: (_, ticks) => ticks.map((t) => (/^[125]e/.test(t.toExponential()) ? t : null)) };
+  plot("rates", lines, { label: "Rate", format: rate, axis, log: true, points: true });
 }
 
 function showCauses() {

@@ -195,13 +195,18 @@ class GeneratorTest {
     assertThatThrownBy(() -> Load.even(rate)).hasMessageContaining("rate must be above zero");
   }
 
-  @Test
-  void takesRepliesFromOtherThreadsWhileOnAScheduler() throws InterruptedException {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void takesRepliesFromOtherThreadsWhileOnAScheduler(boolean spins) throws InterruptedException {
     Measurement measurement =
         Generator.calling(() -> Mono.just(1).publishOn(Schedulers.parallel()))
             .withoutJvmWatch()
-            .start(lasting(Load.even(20_000), 1))
-            .driveOn(Schedulers.single());
+            .start(lasting(Load.even(20_000), 1));
+    if (spins) {
+      measurement.spinOn(Schedulers.single());
+    } else {
+      measurement.sleepOn(Schedulers.parallel());
+    }
 
     assertThat(measurement.await(Duration.ofSeconds(60))).isTrue();
     assertThat(measurement.result().received()).isEqualTo(20_000);
