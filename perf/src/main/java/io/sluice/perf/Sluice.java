@@ -1,9 +1,16 @@
 package io.sluice.perf;
 
+import io.sluice.perf.bench.ServeCommand;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Quantities;
 import io.sluice.perf.compare.CompareCommand;
+import io.sluice.perf.demo.DemoCommand;
+import io.sluice.perf.measure.PingCommand;
 import io.sluice.perf.measure.ReportCommand;
+import io.sluice.perf.measure.StreamCommand;
+import io.sluice.perf.measure.SweepCommand;
+import io.sluice.perf.transfer.RecvCommand;
+import io.sluice.perf.transfer.SendCommand;
 import io.sluice.verbs.Address;
 import java.time.Duration;
 import java.util.Objects;
@@ -13,6 +20,8 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.RunLast;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -27,6 +36,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
     showDefaultValues = true,
     sortOptions = false,
     subcommands = {
+      DemoCommand.class,
+      DevicesCommand.class,
+      ServeCommand.class,
+      PingCommand.class,
+      SweepCommand.class,
+      StreamCommand.class,
+      RecvCommand.class,
+      SendCommand.class,
       ReportCommand.class,
       CompareCommand.class,
       CommandLine.HelpCommand.class,
@@ -53,8 +70,18 @@ public final class Sluice {
         .setOverwrittenOptionsAllowed(true)
         .registerConverter(Duration.class, Quantities::time)
         .registerConverter(Address.class, Sluice::address)
+        .setExecutionStrategy(sluice::execute)
         .setParameterExceptionHandler((wrong, _) -> explainUsage(wrong))
         .setExecutionExceptionHandler((failure, command, _) -> sluice.explain(failure, command));
+  }
+
+  private int execute(ParseResult parsed) {
+    // The library's own log keeps to plain lines too.
+    System.getProperties()
+        .putIfAbsent(
+            "java.util.logging.SimpleFormatter.format",
+            verbose ? "log: %5$s%6$s%n" : "log: %5$s (--verbose shows the stack)%n");
+    return new RunLast().execute(parsed);
   }
 
   private static Address address(String text) {
@@ -69,6 +96,17 @@ public final class Sluice {
     CommandLine command = wrong.getCommandLine();
     if (command.getParent() == null && command.getParseResult().originalArgs().isEmpty()) {
       command.usage(command.getErr());
+      return ExitCode.USAGE;
+    }
+    if (command.getParent() == null
+        && wrong instanceof UnmatchedArgumentException unmatched
+        && !unmatched.isUnknownOption()) {
+      command
+          .getErr()
+          .println("sluice: '" + unmatched.getUnmatched().getFirst() + "' is not a command.");
+      command
+          .getErr()
+          .println("Choose from " + String.join(", ", command.getSubcommands().keySet()) + ".");
       return ExitCode.USAGE;
     }
     command.getErr().println("sluice: " + wrong.getMessage());

@@ -1,0 +1,90 @@
+package io.sluice.perf.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.Connection;
+import io.sluice.ErrorCode;
+import io.sluice.Node;
+import io.sluice.Server;
+import io.sluice.Service;
+import io.sluice.Settings;
+import io.sluice.SluiceException;
+import io.sluice.verbs.Address;
+import picocli.CommandLine.Option;
+import reactor.core.publisher.Mono;
+
+/** Makes the commands' nodes. As a mixin, it adds {@code --idle}, which spins by default. */
+public final class Nodes {
+  /** The largest message of any command. */
+  public static final int MAX_MESSAGE_BYTES = 16 << 20;
+
+  @Option(
+      names = "--idle",
+      paramLabel = "spin|sleep",
+      description = "What the poller does with no work.")
+  private Settings.Idle idle;
+
+  public Nodes() {
+    this(Settings.Idle.SPIN);
+  }
+
+  public Nodes(Settings.Idle byDefault) {
+    idle = byDefault;
+  }
+
+  /** A node with one poller for each device. */
+  public Node create() {
+    return Node.create(
+        Settings.builder().idle(idle).pollers(1).maxMessageBytes(MAX_MESSAGE_BYTES).build());
+  }
+
+  public boolean spins() {
+    return idle == Settings.Idle.SPIN;
+  }
+
+  /** Warns that a core is being spent, if one is. */
+  public void sayIfSpinning() {
+    if (spins()) {
+      System.err.println("the poller is spinning, which takes a core; --idle sleep frees it");
+    }
+  }
+
+  /** Listens, and says where. A signal closes the node, so that peers are told at once. */
+  public static Server serve(Node node, Address address, Service service) {
+    Server server = await(node.serve(address.toString(), service));
+    Runtime.getRuntime().addShutdownHook(new Thread(node::close));
+    System.err.println("listening on " + server.address());
+    return server;
+  }
+
+  /** Connects to where the command {@code peer} should be listening. */
+  public static Connection connect(Node node, Address address, String peer) {
+    try {
+      return await(node.connect(address.toString()));
+    } catch (SluiceException e) {
+      if (e.code() != ErrorCode.UNAVAILABLE) {
+        throw e;
+      }
+      throw new Failure(e.getMessage() + "\nIs 'sluice " + peer + " " + address + "' running?", e);
+    }
+  }
+
+  /** Explains a call that reached something other than the command {@code peer}. */
+  public static <T> Mono<T> expecting(String peer, Address address, Mono<T> call) {
+    return call.onErrorMap(
+        e -> e instanceof SluiceException known && known.code() == ErrorCode.UNKNOWN_ROUTE,
+        e ->
+            new Failure(
+                "What listens on "
+                    + address
+                    + " is not 'sluice "
+                    + peer
+                    + "'. Start that on another address, and use it.",
+                e));
+  }
+
+  /** Blocks for a value. */
+  public static <T> T await(Mono<T> value) {
+    return requireNonNull(value.single().block());
+  }
+}

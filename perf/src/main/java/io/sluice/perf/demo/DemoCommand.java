@@ -1,0 +1,161 @@
+package io.sluice.perf.demo;
+
+import io.sluice.Connection;
+import io.sluice.Node;
+import io.sluice.Region;
+import io.sluice.RemoteRegion;
+import io.sluice.latency.Load;
+import io.sluice.latency.Run;
+import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Jvm;
+import io.sluice.perf.cli.Nodes;
+import io.sluice.perf.cli.Text;
+import io.sluice.perf.measure.Operation;
+import io.sluice.perf.measure.Pinger;
+import io.sluice.verbs.Address;
+import io.sluice.verbs.Scheme;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+import reactor.core.publisher.BaseSubscriber;
+
+/** {@code sluice demo}. */
+@Command(
+    name = "demo",
+    description = "Show backpressure, remote memory and latency between two processes.")
+public final class DemoCommand implements Callable<Integer> {
+  private static final Duration PAUSE = Duration.ofMillis(400);
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "ADDRESS",
+      description = "Where the second process listens; by default on shm://.")
+  private @Nullable Address chosen;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Address asked =
+        chosen != null ? chosen : Address.parse("shm://demo-" + ProcessHandle.current().pid());
+    if (asked.scheme() == Scheme.SIM) {
+      throw new Failure(
+          "sim:// stays inside one JVM, and the demo runs two. Use shm://, tcp:// or rdma://.");
+    }
+    Process server =
+        Jvm.running(DemoServer.class, asked.toString())
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    try (Node node = new Nodes().create()) {
+      String answer =
+          Objects.requireNonNullElse(
+              server.inputReader().readLine(), "The second process did not start.");
+      if (!answer.startsWith(asked.scheme() + "://") || answer.contains(" ")) {
+        throw new Failure(answer);
+      }
+      Address address = Address.parse(answer);
+      say(
+          "This is process %d. Process %d listens on %s, %s.",
+          ProcessHandle.current().pid(),
+          server.pid(),
+          address,
+          address.scheme() == Scheme.RDMA ? "an RDMA device" : "a software NIC");
+      Connection connection = Nodes.await(node.connect(answer));
+      showBackpressure(connection);
+      showRemoteMemory(node, connection);
+      showLatency(new Pinger(node, address, 1, true, false));
+    } finally {
+      server.getOutputStream().close();
+      if (!server.waitFor(Duration.ofSeconds(5))) {
+        server.destroyForcibly();
+      }
+    }
+    return 0;
+  }
+
+  private static void showBackpressure(Connection connection) throws InterruptedException {
+    say("%n1. A slow subscriber here holds back an endless publisher there.%n");
+    say("   %14s %14s %14s", "requested", "produced there", "received");
+    Counting subscriber = new Counting();
+    connection.stream(DemoServer.NUMBERS, 0).subscribe(subscriber);
+    long requested = 0;
+    for (int more : new int[] {3, 0, 5, 0, 100_000}) {
+      requested += more;
+      if (more > 0) {
+        subscriber.request(more);
+      }
+      do {
+        Thread.sleep(PAUSE);
+      } while (subscriber.received.get() < requested && !subscriber.isDisposed());
+      long produced = Nodes.await(connection.call(DemoServer.PRODUCED, 0));
+      say(
+          "   %,14d %,14d %,14d   %s",
+          requested,
+          produced,
+          subscriber.received.get(),
+          more > 0 ? "request(" + more + ")" : "no request, so nothing is made");
+    }
+    subscriber.dispose();
+  }
+
+  private static void showRemoteMemory(Node node, Connection connection) {
+    say("%n2. Reading and writing its memory, with none of its handlers involved.%n");
+    RemoteRegion notice = Nodes.await(connection.call(DemoServer.NOTICE, 0));
+    try (Region local = node.allocate(notice.size())) {
+      connection.read(notice, 0, local).block();
+      say("   read          \"%s\"", local.segment().getString(0));
+      local.segment().setString(0, "overwritten by process " + ProcessHandle.current().pid());
+      connection.write(notice, 0, local).block();
+      say("   wrote         \"%s\"", local.segment().getString(0));
+      say("   it now holds  \"%s\"", Nodes.await(connection.call(DemoServer.NOTICE_TEXT, 0)));
+    }
+  }
+
+  private static void showLatency(Pinger pinger) {
+    say("%n3. Round trips of 64 B, one at a time, with both pollers spinning.%n");
+    say("   %-6s %12s %10s %10s %10s", "", "round trips", "p50", "p99", "p99.9");
+    Load load =
+        Load.oneAtATime().withWarmup(Duration.ofMillis(1200)).withDuration(Duration.ofMillis(600));
+    for (Operation operation : Operation.values()) {
+      Run run = pinger.run(operation, 64, load, () -> {});
+      if (!run.isValid()) {
+        throw new Failure("The " + operation + " run is invalid. " + run.problems().getFirst());
+      }
+      say(
+          "   %-6s %,12d %10s %10s %10s",
+          operation, run.received(), at(run, 50), at(run, 99), at(run, 99.9));
+    }
+    say(
+        "%nFor the tail under load, run 'sluice serve ADDRESS' and 'sluice ping ADDRESS --rate 100k'.");
+  }
+
+  private static String at(Run run, double percentile) {
+    return run.hasSamplesFor(percentile)
+        ? Text.time((double) run.percentileNanos(percentile))
+        : "too few";
+  }
+
+  private static void say(String format, Object... arguments) {
+    System.out.println(Text.format(format, arguments));
+  }
+
+  private static final class Counting extends BaseSubscriber<Long> {
+    final AtomicLong received = new AtomicLong();
+
+    @Override
+    protected void hookOnSubscribe(Subscription subscription) {}
+
+    @Override
+    protected void hookOnNext(Long number) {
+      received.incrementAndGet();
+    }
+
+    /** The next call fails for the same reason, and reports it. */
+    @Override
+    protected void hookOnError(Throwable failure) {}
+  }
+}

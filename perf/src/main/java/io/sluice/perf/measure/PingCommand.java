@@ -1,0 +1,65 @@
+package io.sluice.perf.measure;
+
+import io.sluice.latency.Load;
+import io.sluice.latency.Run;
+import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Output;
+import io.sluice.perf.cli.Quantities;
+import io.sluice.perf.cli.Text;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code sluice ping}. */
+@Command(name = "ping", description = "Measure round trips: one at a time, or on a fixed schedule.")
+public final class PingCommand implements Callable<Integer> {
+  @Option(
+      names = "--size",
+      paramLabel = "SIZE",
+      converter = Quantities.Size.class,
+      description = "Bytes in each message.")
+  private int size = 64;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "R",
+      converter = Quantities.Rate.class,
+      description = "Requests a second, each measured from when it was due.")
+  private @Nullable Double rate;
+
+  @Mixin private Timing timing = new Timing();
+  @Mixin private RoundTrips trips = new RoundTrips();
+  @Mixin private Output output = new Output();
+
+  @Override
+  public Integer call() throws IOException {
+    timing.checkSize(size);
+    if (trips.poisson && rate == null) {
+      throw timing.wrong("--poisson spaces the requests of a schedule, so it needs --rate.");
+    }
+    Load load = trips.load(timing, rate);
+    String what =
+        Text.format(
+            "pinging %s: %s of %s, %s", timing.address, trips.operation, Text.bytes(size), load);
+    trips.measure(
+        timing, pinger -> finish(pinger.run(trips.operation, size, load, () -> output.note(what))));
+    return 0;
+  }
+
+  private void finish(Run run) {
+    try {
+      output.result(RunResult.of(run, trips.operation, size), run.toString());
+    } finally {
+      if (trips.folder != null || !run.isValid()) {
+        trips.save(run, "");
+        output.note("saved in " + trips.folder);
+      }
+    }
+    if (!run.isValid()) {
+      throw new Failure("The run is invalid. " + run.problems().getFirst());
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package io.sluice.perf.measure;
+
+import io.sluice.Connection;
+import io.sluice.Counter;
+import io.sluice.Counters;
+import io.sluice.Node;
+import io.sluice.latency.Cause;
+import io.sluice.latency.Generator;
+import io.sluice.latency.Load;
+import io.sluice.latency.Measurement;
+import io.sluice.latency.Run;
+import io.sluice.perf.bench.Bench;
+import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Nodes;
+import io.sluice.perf.cli.Terminal;
+import io.sluice.perf.cli.Text;
+import io.sluice.verbs.Address;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import reactor.core.Disposable;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
+
+/** Measures round trips to {@code sluice serve}, with the generator on the node's one poller. */
+public final class Pinger {
+  private static final Duration REDRAW = Duration.ofMillis(500);
+  private static final Map<Cause, Counter> STALL_COUNTERS =
+      Map.of(
+          Cause.NO_DEMAND,
+          Counter.NO_DEMAND_NANOS,
+          Cause.NO_PEER_CREDIT,
+          Counter.NO_PEER_CREDIT_NANOS,
+          Cause.NO_CQ_CREDIT,
+          Counter.NO_CQ_CREDIT_NANOS);
+
+  private final Node node;
+  private final Address address;
+  private final boolean spins;
+  private final boolean findsCauses;
+  private final List<Connection> connections = new ArrayList<>();
+  private final Sinks.One<String> stopped = Sinks.one();
+
+  /**
+   * Connects, and checks that the peer is {@code sluice serve}. The connections end with the node.
+   */
+  public Pinger(
+      Node node, Address address, int connectionCount, boolean spins, boolean findsCauses) {
+    this.node = node;
+    this.address = address;
+    this.spins = spins;
+    this.findsCauses = findsCauses;
+    for (int i = 0; i < connectionCount; i++) {
+      Connection connection = Nodes.connect(node, address, "serve");
+      connection
+          .onClose()
+          .subscribe(
+              null,
+              e -> stop(address + " was lost. " + Failure.describe(e)),
+              () -> stop(address + " closed the connection."));
+      connections.add(connection);
+    }
+    Nodes.expecting("serve", address, connections.getFirst().call(Bench.CLOCK, 0)).block();
+  }
+
+  /** Ends the run under way, and any later one, for this reason. Any thread. */
+  void stop(String reason) {
+    stopped.tryEmitValue(reason);
+  }
+
+  boolean isStopped() {
+    return stopped.asMono().toFuture().isDone();
+  }
+
+  /** Blocks for one run, showing a live line on a terminal. {@code onStart} runs as it begins. */
+  public Run run(Operation operation, int size, Load load, Runnable onStart) {
+    List<Operation.Prepared> prepared =
+        connections.stream().map(connection -> operation.prepare(node, connection, size)).toList();
+    Generator generator =
+        Generator.calling(prepared.stream().map(Operation.Prepared::call).toList())
+            .label("address", address)
+            .label("op", operation)
+            .label("size", Text.bytes(size))
+            .label("idle", spins ? "spin" : "sleep");
+    if (findsCauses) {
+      watchStalls(generator, connections).watch(new RemoteWitness(connections.getFirst()));
+    } else {
+      generator.withoutJvmWatch();
+    }
+    Measurement measurement = generator.start(load.withMaxInFlight(operation.maxInFlight()));
+    onStart.run();
+    Scheduler poller = connections.getFirst().scheduler();
+    Disposable stopping = stopped.asMono().subscribe(measurement::stop);
+    try {
+      follow(spins ? measurement.spinOn(poller) : measurement.sleepOn(poller), load);
+      return measurement.result();
+    } finally {
+      stopping.dispose();
+      prepared.forEach(each -> each.resources().dispose());
+    }
+  }
+
+  static Generator watchStalls(Generator generator, List<Connection> connections) {
+    for (Connection connection : connections) {
+      Counters counters = connection.counters();
+      STALL_COUNTERS.forEach(
+          (cause, counter) -> generator.watch(cause, () -> counters.get(counter)));
+    }
+    return generator;
+  }
+
+  private static void follow(Measurement measurement, Load load) {
+    try {
+      // With no line to draw, this thread stays asleep and off the pollers' cores.
+      while (!measurement.await(Terminal.isPresent() ? REDRAW : Duration.ofDays(1))) {
+        Measurement.Progress progress = measurement.progress();
+        Terminal.show(
+            Text.format(
+                "%s, %s: %,d replies, p99 %s",
+                load,
+                progress.warmingUp() ? "warming up" : "measuring",
+                progress.received(),
+                Text.time((double) progress.recentP99Nanos())));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new Failure("The run was interrupted.", e);
+    } finally {
+      Terminal.clear();
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package io.sluice.perf.measure;
+
+import io.sluice.Connection;
+import io.sluice.Node;
+import io.sluice.SluiceException;
+import io.sluice.latency.Load;
+import io.sluice.perf.bench.Bench;
+import io.sluice.perf.bench.Payload;
+import io.sluice.perf.bench.Payloads;
+import io.sluice.perf.bench.Tally;
+import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Nodes;
+import io.sluice.perf.cli.Output;
+import io.sluice.perf.cli.Quantities;
+import io.sluice.perf.cli.Terminal;
+import io.sluice.perf.cli.Text;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.SynchronousSink;
+
+/** {@code sluice stream}. */
+@Command(
+    name = "stream",
+    description = "Measure one-way throughput, checking every message's number.")
+public final class StreamCommand implements Runnable {
+  // So that the compiler has seen a stream end and another begin before the measured one does.
+  private static final int WARMUP_STREAMS = 8;
+
+  private record Result(
+      int size,
+      long messages,
+      double seconds,
+      double msgPerS,
+      double bytesPerS,
+      double allocatedBytesPerMsg,
+      long senderAllocatedBytes,
+      long receiverAllocatedBytes) {}
+
+  @Option(
+      names = "--size",
+      paramLabel = "SIZE",
+      converter = Quantities.Size.class,
+      description = "Bytes in each message.")
+  private int size = 64;
+
+  @Mixin private Timing timing = new Timing();
+  @Mixin private Nodes nodes = new Nodes();
+  @Mixin private Output output = new Output();
+
+  private final Payloads payloads = new Payloads();
+
+  @Override
+  public void run() {
+    timing.checkSize(size);
+    Load times = timing.apply(Load::oneAtATime);
+    try (Node node = nodes.create()) {
+      Connection connection = Nodes.connect(node, timing.address, "serve");
+      nodes.sayIfSpinning();
+      output.note("streaming to " + timing.address + ": messages of " + Text.bytes(size));
+      for (int i = 0; i < WARMUP_STREAMS && times.warmup().isPositive(); i++) {
+        Terminal.show("warming up");
+        stream(connection, times.warmup().dividedBy(WARMUP_STREAMS));
+      }
+      Terminal.show("measuring");
+      Result result = stream(connection, times.duration());
+      Terminal.clear();
+      output.result(
+          result,
+          Text.format(
+              "%,d messages in %.2f s: %s, %s/s%n%.4f bytes allocated for each message, both processes counted",
+              result.messages(),
+              result.seconds(),
+              Text.rate(result.msgPerS()),
+              Text.bytes(result.bytesPerS()),
+              result.allocatedBytesPerMsg()));
+    } catch (SluiceException e) {
+      throw new Failure("The stream to " + timing.address + " failed. " + e.getMessage(), e);
+    } finally {
+      Terminal.clear();
+    }
+  }
+
+  /** The time runs until the server says that it has checked the last message. */
+  private Result stream(Connection connection, Duration length) {
+    Source source = new Source(payloads, size);
+    Mono<Tally> reply =
+        Nodes.expecting(
+            "serve",
+            timing.address,
+            connection.channel(Bench.sink(payloads), Flux.generate(source)).single());
+    long allocatedBefore = Tally.allocatedSoFar();
+    long start = System.nanoTime();
+    connection
+        .scheduler()
+        .schedule(() -> source.ended = true, length.toNanos(), TimeUnit.NANOSECONDS);
+    Tally tally = Nodes.await(reply);
+    double seconds = (System.nanoTime() - start) / 1e9;
+    long allocated = Tally.allocatedSoFar() - allocatedBefore;
+    if (tally.messages() != source.sent) {
+      throw new Failure(
+          Text.format(
+              "%,d messages were sent and %,d arrived. Report this as a bug.",
+              source.sent, tally.messages()));
+    }
+    double rate = tally.messages() / seconds;
+    return new Result(
+        size,
+        tally.messages(),
+        seconds,
+        rate,
+        rate * size,
+        (double) (allocated + tally.allocatedBytes()) / tally.messages(),
+        allocated,
+        tally.allocatedBytes());
+  }
+
+  /** Runs on the poller, which is what requests from it. It emits at least one message. */
+  private static final class Source implements Consumer<SynchronousSink<Payload>> {
+    private final Payloads payloads;
+    private final int size;
+    long sent;
+    boolean ended;
+
+    Source(Payloads payloads, int size) {
+      this.payloads = payloads;
+      this.size = size;
+    }
+
+    @Override
+    public void accept(SynchronousSink<Payload> sink) {
+      sink.next(payloads.take(size, sent++));
+      if (ended) {
+        sink.complete();
+      }
+    }
+  }
+}

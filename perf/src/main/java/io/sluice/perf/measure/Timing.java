@@ -1,0 +1,61 @@
+package io.sluice.perf.measure;
+
+import io.sluice.latency.Load;
+import io.sluice.perf.cli.Nodes;
+import io.sluice.perf.cli.Text;
+import io.sluice.verbs.Address;
+import java.time.Duration;
+import java.util.function.Supplier;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The options of every measurement: where, and for how long. */
+@SuppressWarnings("NullAway.Init")
+final class Timing {
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command;
+
+  @Parameters(paramLabel = "ADDRESS", description = "Where sluice serve listens.")
+  Address address;
+
+  @Option(
+      names = "--duration",
+      paramLabel = "TIME",
+      defaultValue = "5s",
+      description = "How long to measure.")
+  Duration duration;
+
+  @Option(
+      names = "--warmup",
+      paramLabel = "TIME",
+      defaultValue = "2s",
+      description = "How long to run first.")
+  Duration warmup;
+
+  /** The load with these times, or a usage error. */
+  Load apply(Supplier<Load> load) {
+    try {
+      return load.get().withDuration(duration).withWarmup(warmup);
+    } catch (IllegalArgumentException e) {
+      throw wrong(String.valueOf(e.getMessage()));
+    }
+  }
+
+  void checkSize(int bytes) {
+    if (bytes > Nodes.MAX_MESSAGE_BYTES) {
+      throw wrong(
+          "A size of "
+              + Text.count(bytes)
+              + " bytes is over the limit of "
+              + Text.bytes(Nodes.MAX_MESSAGE_BYTES)
+              + ". Choose a smaller one.");
+    }
+  }
+
+  ParameterException wrong(String message) {
+    return new ParameterException(command.commandLine(), message);
+  }
+}

@@ -1,0 +1,80 @@
+package io.sluice.perf.transfer;
+
+import io.sluice.Codec;
+import io.sluice.Route;
+import io.sluice.perf.cli.Terminal;
+import io.sluice.perf.cli.Text;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import me.tongfei.progressbar.DelegatingProgressBarConsumer;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarStyle;
+import org.jspecify.annotations.Nullable;
+
+/** What both ends share: the route, and a count of bytes that a long transfer shows as a bar. */
+final class Transfer implements AutoCloseable {
+  /** Chunks one way; the other, once they are all written, their total length. */
+  static final Route.Channel<byte[], Long> ROUTE =
+      Route.channel("sluice.file", Codec.bytes(), Codec.int64());
+
+  /** A header with the length, if the sender knows it. Only the bar relies on it. */
+  static final String LENGTH = "length";
+
+  static final long UNKNOWN_LENGTH = -1;
+  static final int CHUNK_BYTES = 32 << 10;
+  static final int CHUNKS_AHEAD = 128;
+
+  private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final int BAR_COLUMNS = 79;
+
+  private final long startNanos = System.nanoTime();
+  private final AtomicLong bytes = new AtomicLong();
+  private final @Nullable ProgressBar bar;
+
+  Transfer(long length) {
+    bar =
+        !Terminal.isPresent()
+            ? null
+            : ProgressBar.builder()
+                .setInitialMax(length > 0 ? length : UNKNOWN_LENGTH)
+                .setStyle(ProgressBarStyle.ASCII)
+                .setUnit(" MiB", 1 << 20)
+                .showSpeed()
+                .setUpdateIntervalMillis(200)
+                .setConsumer(new DelegatingProgressBarConsumer(this::draw, BAR_COLUMNS))
+                .build();
+  }
+
+  private void draw(String line) {
+    if (System.nanoTime() - startNanos > QUIET_NANOS) {
+      Terminal.show(line);
+    }
+  }
+
+  void add(byte[] chunk) {
+    bytes.addAndGet(chunk.length);
+    if (bar != null) {
+      bar.stepBy(chunk.length);
+    }
+  }
+
+  long bytes() {
+    return bytes.get();
+  }
+
+  /** Such as {@code 1.50 GiB in 2.10 s (731 MiB/s)}. */
+  String summary() {
+    double nanos = (double) (System.nanoTime() - startNanos);
+    return Text.format(
+        "%s in %s (%s/s)",
+        Text.bytes((double) bytes()), Text.time(nanos), Text.bytes(bytes() * 1e9 / nanos));
+  }
+
+  @Override
+  public void close() {
+    if (bar != null) {
+      bar.close();
+      Terminal.clear();
+    }
+  }
+}

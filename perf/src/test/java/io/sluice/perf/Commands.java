@@ -1,0 +1,154 @@
+package io.sluice.perf;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import io.sluice.perf.cli.Jvm;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * Runs {@code sluice} as real processes with a 64 MiB heap, in a folder and shm space of their own.
+ */
+final class Commands implements BeforeEachCallback, AfterEachCallback {
+  private static final String SHM_DIR = "sluice.shm.dir";
+  private static final Pattern LISTENING = Pattern.compile("listening on (\\S+)\n");
+
+  private final List<Process> started = new ArrayList<>();
+  private Path folder;
+
+  @Override
+  public void beforeEach(ExtensionContext context) throws IOException {
+    folder = Files.createTempDirectory("sluice");
+    // For the nodes that a test makes itself.
+    System.setProperty(SHM_DIR, file("shm").toString());
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws IOException {
+    System.clearProperty(SHM_DIR);
+    for (Process process : started) {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly().onExit().join();
+    }
+    try (var files = Files.walk(folder)) {
+      for (Path file : files.toList().reversed()) {
+        Files.delete(file);
+      }
+    }
+  }
+
+  Path file(String name) {
+    return folder.resolve(name);
+  }
+
+  /** Starts a command, given as words, whose standard output goes to a file. */
+  Running start(String words) throws IOException {
+    return start(words, builder -> builder.redirectOutput(file(started.size() + ".out").toFile()));
+  }
+
+  /** Starts a command after a line of shell, such as a {@code ulimit}. */
+  Running startAfter(String shell, String words) throws IOException {
+    return start(
+        words,
+        builder -> builder.command().addAll(0, List.of("sh", "-c", shell + "; exec \"$@\"", "sh")));
+  }
+
+  /**
+   * Starts a command whose standard input and output are pipes, unless {@code setUp} moves them.
+   */
+  Running start(String words, Consumer<ProcessBuilder> setUp) throws IOException {
+    ProcessBuilder builder = Jvm.running(Sluice.class, words.split(" "));
+    // After the flags of this JVM, so that these win.
+    List<String> command = builder.command();
+    command.addAll(
+        command.indexOf("-cp"),
+        List.of(
+            "-Xms64m",
+            "-Xmx64m",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:-UsePerfData",
+            "--sun-misc-unsafe-memory-access=allow",
+            "-Djava.io.tmpdir=" + folder));
+    builder.environment().put("SLUICE_SHM_DIR", file("shm").toString());
+    Path errors = file(started.size() + ".err");
+    Path output = file(started.size() + ".out");
+    setUp.accept(builder.directory(folder.toFile()).redirectError(errors.toFile()));
+    started.add(builder.start());
+    return new Running(started.getLast(), output, errors);
+  }
+
+  /** One process. Its waits end with the test's time-out. */
+  record Running(Process process, Path outputFile, Path errorFile) {
+    String output() {
+      return read(outputFile);
+    }
+
+    String errors() {
+      return read(errorFile);
+    }
+
+    JsonObject json() {
+      return JsonParser.parseString(output()).getAsJsonObject();
+    }
+
+    /** Waits until it listens, and returns where. */
+    String address() throws InterruptedException {
+      await(() -> LISTENING.matcher(errors()).find());
+      Matcher line = LISTENING.matcher(errors());
+      assertThat(line.find()).isTrue();
+      return line.group(1);
+    }
+
+    void await(BooleanSupplier condition) throws InterruptedException {
+      while (!condition.getAsBoolean()) {
+        assertThat(process.isAlive() || condition.getAsBoolean()).as(this::errors).isTrue();
+        Thread.sleep(10);
+      }
+    }
+
+    void signal(String name) throws IOException, InterruptedException {
+      assertThat(
+              new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid())
+                  .start()
+                  .waitFor())
+          .isZero();
+    }
+
+    Running succeeds() throws InterruptedException {
+      assertThat(process.waitFor()).as(this::errors).isZero();
+      assertThat(errors()).doesNotContain("WARNING", "Exception");
+      return this;
+    }
+
+    /** Expects the status, and a plain message that holds each of {@code words}. */
+    Running fails(int status, String... words) throws InterruptedException {
+      assertThat(process.waitFor()).as(this::errors).isEqualTo(status);
+      assertThat(errors()).contains("sluice: ").doesNotContain("\tat ", "WARNING");
+      String message = errors().substring(errors().indexOf("sluice: "));
+      assertThat(message).contains(words);
+      assertThat(message.lines()).hasSizeLessThanOrEqualTo(2);
+      return this;
+    }
+
+    private static String read(Path file) {
+      try {
+        return Files.readString(file);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}

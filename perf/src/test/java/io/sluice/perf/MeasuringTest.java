@@ -1,0 +1,208 @@
+package io.sluice.perf;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import io.sluice.Counter;
+import io.sluice.Node;
+import io.sluice.latency.Run;
+import io.sluice.perf.Commands.Running;
+import io.sluice.perf.bench.BenchService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MeasuringTest {
+  private static final String BRIEFLY = " --duration 300ms --warmup 100ms --json";
+
+  @RegisterExtension final Commands sluice = new Commands();
+
+  private Running serve() throws IOException {
+    return sluice.start("serve shm://bench --idle sleep");
+  }
+
+  @Test
+  void everyOperationWorksAtEverySize() throws Exception {
+    String address = serve().address();
+    for (String what :
+        List.of(
+            "--op echo --size 1",
+            "--op echo --size 1M --idle sleep",
+            "--op call --size 4k --connections 3",
+            "--op read",
+            "--op write --size 100k")) {
+      expectAnswers(sluice.start("ping " + address + " --no-causes " + what + BRIEFLY));
+    }
+  }
+
+  @Test
+  @Tag("device")
+  void everyOperationWorksOnARealDevice() throws Exception {
+    String address =
+        sluice.start("serve rdma://" + System.getenv("RDMA_ADDR") + ":0 --idle sleep").address();
+    for (String operation : List.of("echo", "read", "write")) {
+      expectAnswers(
+          sluice.start(
+              "ping " + address + " --no-causes --idle sleep --op " + operation + BRIEFLY));
+    }
+  }
+
+  private static void expectAnswers(Running ping) throws InterruptedException {
+    JsonObject result = ping.succeeds().json();
+    assertThat(result.get("valid").getAsBoolean()).isTrue();
+    assertThat(result.get("received").getAsLong())
+        .isPositive()
+        .isEqualTo(result.get("sent").getAsLong());
+    assertThat(
+            List.of("p50_ns", "p99_ns", "p999_ns", "max_ns").stream()
+                .map(key -> result.get(key).getAsLong())
+                .toList())
+        .isSorted()
+        .allMatch(nanos -> nanos > 0);
+  }
+
+  @Test
+  void aStreamIsCountedAndMakesAlmostNoGarbage() throws Exception {
+    JsonObject result =
+        sluice
+            .start("stream " + serve().address() + " --duration 1s --warmup 200ms --json")
+            .succeeds()
+            .json();
+
+    assertThat(result.get("messages").getAsLong()).isPositive();
+    assertThat(result.get("bytes_per_s").getAsDouble())
+        .isEqualTo(64 * result.get("msg_per_s").getAsDouble());
+    assertThat(result.get("receiver_allocated_bytes").getAsLong()).isPositive();
+    // Any object made for each message would be 16 bytes or more.
+    assertThat(result.get("allocated_bytes_per_msg").getAsDouble()).isLessThan(8);
+  }
+
+  @Test
+  void aServerStoppedForASecondShowsInP99AndIsBlamed() throws Exception {
+    Running serve = sluice.start("serve shm://bench");
+    Running ping =
+        sluice.start(
+            "ping " + serve.address() + " --rate 1k --duration 5s --warmup 0 --json --save run");
+    ping.await(() -> ping.errors().contains("pinging"));
+
+    Thread.sleep(500);
+    serve.signal("STOP");
+    Thread.sleep(1000);
+    serve.signal("CONT");
+    ping.process().waitFor();
+
+    JsonObject result = ping.json();
+    assertThat(result.get("received").getAsLong()).isEqualTo(5000);
+    assertThat(result.get("rate_asked").getAsDouble()).isEqualTo(1000);
+    assertThat(result.get("p99_ns").getAsLong()).isGreaterThan(900_000_000);
+    assertThat(causes(result)).containsExactly("OFF_CORE at the server");
+    sluice.start("report run -o page.html").succeeds();
+    assertThat(sluice.file("page.html")).content().contains("server: thread off its core");
+  }
+
+  @Test
+  void aGcPauseAtTheServerIsNamed() throws Exception {
+    try (Node node = Node.create()) {
+      node.serve("shm://bench", BenchService.on(node, false).build()).block();
+      Running ping = sluice.start("ping shm://bench --rate 1k --duration 3s --warmup 0 --json");
+      ping.await(() -> ping.errors().contains("pinging"));
+
+      // So much to trace that the pause is longer than any chance stall.
+      Object[] chain = null;
+      for (int i = 0; i < 10_000_000; i++) {
+        chain = new Object[] {chain};
+      }
+      System.gc();
+      assertThat(chain).hasSize(1);
+      ping.process().waitFor();
+
+      assertThat(causes(ping.json())).contains("GC_PAUSE at the server");
+    }
+  }
+
+  private static List<String> causes(JsonObject result) {
+    return result.getAsJsonArray("causes").asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .map(
+            share ->
+                share.get("cause").getAsString()
+                    + (share.get("at_server").getAsBoolean() ? " at the server" : ""))
+        .toList();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"server,1", "ping,143"})
+  void aRunThatIsCutShortIsSaved(String killed, int status) throws Exception {
+    Running ping;
+    try (Node node = Node.create()) {
+      node.serve("shm://bench", BenchService.on(node, false).build()).block();
+      ping = sluice.start("ping shm://bench --rate 1k --duration 1h --warmup 0 --no-causes --json");
+      ping.await(() -> node.counters().get(Counter.MESSAGES_SENT) > 200);
+      if (killed.equals("ping")) {
+        ping.signal("TERM");
+        ping.process().waitFor();
+      }
+    }
+
+    assertThat(ping.process().waitFor()).isIn(status, 1);
+    Run saved = Run.open(Path.of(ping.errors().replaceAll("(?s).*saved in (\\S+).*", "$1")));
+    assertThat(saved.isValid()).isFalse();
+    assertThat(saved.received()).isPositive().isEqualTo(ping.json().get("received").getAsLong());
+  }
+
+  @Test
+  void aKilledServerFailsPingAndStream() throws Exception {
+    Running serve = serve();
+    Running stream = sluice.start("stream " + serve.address() + " --duration 1h --idle sleep");
+    Running ping =
+        sluice.start(
+            "ping shm://bench --rate 100 --duration 1h --warmup 0 --idle sleep --save run");
+    stream.await(() -> stream.errors().contains("streaming"));
+    ping.await(() -> ping.errors().contains("pinging"));
+
+    serve.signal("KILL");
+
+    stream.fails(1, "shm://bench");
+    assertThat(ping.fails(1, "invalid", "shm://bench").output()).contains("INVALID");
+    assertThat(Run.open(sluice.file("run")).isValid()).isFalse();
+  }
+
+  @Test
+  void aRateOutOfReachIsInvalid() throws Exception {
+    Running ping =
+        sluice
+            .start(
+                "ping " + serve().address() + " --rate 500M --timeout 200ms --no-causes" + BRIEFLY)
+            .fails(1, "invalid");
+    assertThat(ping.json().get("problems").toString())
+        .containsAnyOf("missed its rate", "No request was measured");
+  }
+
+  @Test
+  void aSweepSavesEachRunAndNeverOverAnother() throws Exception {
+    String sweep =
+        "sweep "
+            + serve().address()
+            + " --p99 1m --sizes 64,4k --rates 1k,2k --duration 1s --warmup 0 --no-causes --json --save runs";
+    Running running = sluice.start(sweep);
+    running.process().waitFor();
+
+    assertThat(running.json().getAsJsonArray("runs")).hasSize(4);
+    assertThat(Run.open(sluice.file("runs/4096B-2000")).received()).isEqualTo(2000);
+    sluice.start(sweep).fails(1, "not empty");
+  }
+
+  @Test
+  void reportRefusesAForeignFileAndWritesNoPage() throws Exception {
+    Files.writeString(sluice.file("notes.hlog"), "milk, eggs\n");
+    sluice.start("report notes.hlog").fails(1, "notes.hlog is not an HdrHistogram interval log");
+    assertThat(sluice.file("report.html")).doesNotExist();
+  }
+}

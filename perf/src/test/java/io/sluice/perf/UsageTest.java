@@ -1,0 +1,36 @@
+package io.sluice.perf;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class UsageTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "ping nowhere | Malformed address",
+        "serve ftp://x | the scheme must be",
+        "ping shm://x --rate 0 | rate above zero",
+        "ping shm://x --rate -5 | rate above zero",
+        "ping shm://x --size 17M | over the limit of 16 MiB",
+        "stream shm://x --size 8G | over the size limit",
+        "stream shm://x --duration 0 | duration must be",
+        "ping shm://x --duration soon | is not a time",
+        "ping shm://x --connections 0 | must be from 1",
+        "ping shm://x --poisson | needs --rate",
+        "ping shm://x --op jump | --op",
+        "sweep shm://x | --p99",
+        "report | FILE",
+        "pnig shm://x | Choose from demo"
+      })
+  void wrongUsageExitsWithTwoAndSaysWhy(String words, String reason) {
+    StringWriter errors = new StringWriter();
+    assertThat(Sluice.commandLine().setErr(new PrintWriter(errors)).execute(words.split(" ")))
+        .isEqualTo(2);
+    assertThat(errors.toString()).contains(reason).hasLineCount(2);
+  }
+}
