@@ -57,6 +57,11 @@ public final class TransportException extends RuntimeException {
       case VerbsException verbs ->
           new TransportException(
               faultOf(verbs.reason()), String.valueOf(verbs.getMessage()), verbs);
+      case OutOfMemoryError full when String.valueOf(full.getMessage()).contains("native thread") ->
+          new TransportException(
+              Fault.LIMIT_REACHED,
+              "No thread could be started. Raise ulimit -u or the container's limit on pids or memory, or use fewer pollers.",
+              full);
       case OutOfMemoryError full ->
           new TransportException(
               Fault.LIMIT_REACHED,

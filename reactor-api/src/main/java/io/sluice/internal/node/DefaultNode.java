@@ -34,7 +34,6 @@ import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 
 /** A {@link Node} on any {@link Pollers}. */
 public final class DefaultNode implements Node {
@@ -162,11 +161,7 @@ public final class DefaultNode implements Node {
    */
   private <T extends Lifecycle> Mono<T> onPoller(
       Address address, BiFunction<Poller, Address, Mono<T>> open) {
-    Mono<Address> lookUp =
-        address.scheme().hasPort()
-            ? Mono.fromCallable(address::resolve).subscribeOn(Schedulers.boundedElastic())
-            : Mono.just(address);
-    return lookUp
+    return LookUp.of(address)
         .flatMap(
             resolved ->
                 Mono.<T>create(

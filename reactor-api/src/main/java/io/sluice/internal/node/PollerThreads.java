@@ -2,8 +2,10 @@ package io.sluice.internal.node;
 
 import io.sluice.Settings;
 import io.sluice.fabrics.Fabrics;
+import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.PollerThread;
+import io.sluice.verbs.Fabric;
 import io.sluice.verbs.Scheme;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -56,17 +58,25 @@ final class PollerThreads implements Pollers {
   }
 
   private PollerThread start(Scheme scheme) {
-    Poller poller = new Poller(Fabrics.open(scheme), SystemNanoClock.INSTANCE);
-    PollerThread thread =
-        new PollerThread(
-            poller,
-            settings.idle() == Settings.Idle.SLEEP,
-            task -> new NonBlockingThread(task, scheme));
-    all.add(thread);
-    if (watchdog == null) {
-      watchdog = Thread.ofPlatform().daemon().name("sluice-watchdog").start(this::watch);
+    Fabric fabric = null;
+    try {
+      if (watchdog == null) {
+        watchdog = Thread.ofPlatform().daemon().name("sluice-watchdog").start(this::watch);
+      }
+      fabric = Fabrics.open(scheme);
+      PollerThread thread =
+          new PollerThread(
+              new Poller(fabric, SystemNanoClock.INSTANCE),
+              settings.idle() == Settings.Idle.SLEEP,
+              task -> new NonBlockingThread(task, scheme));
+      all.add(thread);
+      return thread;
+    } catch (OutOfMemoryError noThreadOrBuffer) {
+      if (fabric != null) {
+        fabric.close();
+      }
+      throw TransportException.from(noThreadOrBuffer);
     }
-    return thread;
   }
 
   private void watch() {
