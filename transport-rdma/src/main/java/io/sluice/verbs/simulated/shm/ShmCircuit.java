@@ -11,14 +11,23 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** A socket and its two rings. After the hello, each byte on the socket only means "look". */
+/**
+ * A socket and its two rings. After the hello, a zero on the socket means "look", and any other
+ * byte is the {@link Obstacle} that keeps the listener from the rings.
+ */
 final class ShmCircuit implements Circuit {
   /** "SLUICE", then the version of the rings and packets. The ring file's id follows. */
   private static final long MAGIC = 0x534c5549_43450001L;
 
-  private static final int HELLO_BYTES = 2 * Long.BYTES;
+  private static final byte BELL = 0;
+  private static final int NAMING_BYTES = 2 * Long.BYTES;
+
+  /** One more byte says that the file is ready. */
+  private static final int HELLO_BYTES = NAMING_BYTES + 1;
 
   /** The most packets in one turn, so that one peer cannot hold the poller. */
   private static final int BURST = Integer.getInteger("tune.burst", 32);
@@ -46,15 +55,12 @@ final class ShmCircuit implements Circuit {
     this.socket = socket;
   }
 
-  /** Makes the rings, and tells the listener where they are. */
+  /** Names the rings before making them, so that the listener can remove them if this end dies. */
   void greet() throws IOException {
-    long id = java.util.concurrent.ThreadLocalRandom.current().nextLong();
+    long id = ThreadLocalRandom.current().nextLong();
+    write(hello.putLong(MAGIC).putLong(id).flip());
     rings = RingFile.create(wire.directory.ringFile(id));
-    try {
-      socket.write(hello.putLong(MAGIC).putLong(id).flip());
-    } catch (IOException gone) {
-      // The next poll finds the socket closed, and reports it.
-    }
+    ringBell();
   }
 
   void attach(ShmWire newWire, Terminal newTerminal) {
@@ -105,8 +111,12 @@ final class ShmCircuit implements Circuit {
   }
 
   private void ringBell() {
+    write(wire.scratch.clear().put(BELL).flip());
+  }
+
+  private void write(ByteBuffer bytes) {
     try {
-      socket.write(wire.scratch.clear().limit(1));
+      socket.write(bytes);
     } catch (IOException gone) {
       // The next poll finds the socket closed, and reports it.
     }
@@ -203,8 +213,10 @@ final class ShmCircuit implements Circuit {
         onHangUp();
         return;
       }
-      if (!greeted && !hello.hasRemaining()) {
+      if (!greeted) {
         onHello();
+      } else if (wire.scratch.position() > 0 && wire.scratch.get(0) != BELL) {
+        end(Terminal.Ending.LOST, explain(Obstacle.ofCode(wire.scratch.get(0))));
       }
       watch();
       receive();
@@ -215,11 +227,28 @@ final class ShmCircuit implements Circuit {
     }
   }
 
-  private void onHello() throws IOException {
-    if (hello.getLong(0) != MAGIC) {
+  private void onHello() {
+    if (hello.position() >= Long.BYTES && hello.getLong(0) != MAGIC) {
       throw new Violation("a greeting that is not this version's");
     }
-    rings = RingFile.open(wire.directory.ringFile(hello.getLong(Long.BYTES)));
+    if (hello.hasRemaining()) {
+      return;
+    }
+    try {
+      rings = RingFile.open(namedRings());
+    } catch (IOException e) {
+      Obstacle obstacle = Obstacle.of(e);
+      write(wire.scratch.clear().put(obstacle.code).flip());
+      end(Terminal.Ending.LOST, explain(obstacle));
+    }
+  }
+
+  private Path namedRings() {
+    return wire.directory.ringFile(hello.getLong(Long.BYTES));
+  }
+
+  private static String explain(Obstacle obstacle) {
+    return "The listener could not map the rings: %s. %s".formatted(obstacle.why, obstacle.remedy);
   }
 
   // What the peer wrote before it went is still in the ring, and comes first.
@@ -261,6 +290,9 @@ final class ShmCircuit implements Circuit {
       socket.shutdownOutput();
     } catch (IOException alreadyGone) {
       // Closed either way.
+    }
+    if (rings == null && hello.position() >= NAMING_BYTES && hello.getLong(0) == MAGIC) {
+      ShmDirectory.delete(namedRings());
     }
     if (!reading) {
       unmap();

@@ -10,33 +10,38 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Where peers meet: a socket for each name that is listened on, and ring files not yet mapped. */
 public final class ShmDirectory {
+  static final String VARIABLE = "SLUICE_SHM_DIR";
   private static final String PROPERTY = "sluice.shm.dir";
-  private static final String VARIABLE = "SLUICE_SHM_DIR";
-  private static final String REMEDY = "set " + VARIABLE + " to another directory at both ends.";
   private static final Set<PosixFilePermission> OWNER_ONLY =
       PosixFilePermissions.fromString("rwx------");
   private static final Duration ORPHAN_AGE = Duration.ofMinutes(1);
   private static final int MAX_SOCKET_PATH_BYTES = 106;
 
   private final Path path;
+
+  /** Who alone may own it, if it has the default name. */
+  private @Nullable UserPrincipal owner;
 
   private ShmDirectory(Path path) {
     this.path = path.toAbsolutePath();
@@ -52,6 +57,7 @@ public final class ShmDirectory {
     Path parent =
         Files.isDirectory(memory) ? memory : Path.of(System.getProperty("java.io.tmpdir"));
     ShmDirectory directory = at(parent.resolve("sluice-" + System.getProperty("user.name")));
+    directory.owner = directory.thisUser();
     directory.checkPrivate();
     return directory;
   }
@@ -71,23 +77,40 @@ public final class ShmDirectory {
     }
   }
 
-  // Anybody can make a directory under the default's name, and could then stand between the peers.
-  private void checkPrivate() {
+  // A container's user may have no name, but the files that it makes have an owner.
+  private UserPrincipal thisUser() {
     Path probe = ringFile(ThreadLocalRandom.current().nextLong());
+    try {
+      return Files.getOwner(Files.createFile(probe));
+    } catch (IOException e) {
+      throw failure("use the directory", e);
+    } finally {
+      delete(probe);
+    }
+  }
+
+  /**
+   * Anybody can make a directory under the default's name, at first or after a cleaner has removed
+   * ours, and could then stand between the peers.
+   */
+  void checkPrivate() {
+    if (owner == null) {
+      return;
+    }
     try {
       PosixFileAttributes found =
           Files.readAttributes(path, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
       if (!found.isDirectory()
           || !found.permissions().equals(OWNER_ONLY)
-          || !found.owner().equals(Files.getOwner(Files.createFile(probe)))) {
+          || !found.owner().equals(owner)) {
         throw new VerbsException(
             VerbsException.Reason.NOT_PERMITTED,
-            path + " is not this user's private directory. Remove it, or " + REMEDY);
+            path + " is not this user's private directory. Remove it, or " + Obstacle.MOVE);
       }
+    } catch (NoSuchFileException removed) {
+      // Then nobody listens there, which connecting will find.
     } catch (IOException e) {
       throw failure("use the directory", e);
-    } finally {
-      delete(probe);
     }
   }
 
@@ -101,7 +124,10 @@ public final class ShmDirectory {
     if (socket.toString().getBytes(StandardCharsets.UTF_8).length > MAX_SOCKET_PATH_BYTES) {
       throw new VerbsException(
           VerbsException.Reason.INVALID,
-          "The path " + socket + " is too long for a socket. Use a shorter name, or " + REMEDY);
+          "The path "
+              + socket
+              + " is too long for a socket. Use a shorter name, or "
+              + Obstacle.MOVE);
     }
     return socket;
   }
@@ -110,6 +136,7 @@ public final class ShmDirectory {
   ServerSocketChannel bind(Address address, int backlog) throws IOException {
     Path socket = socket(address);
     create();
+    checkPrivate();
     removeOrphans();
     if (isStale(socket)) {
       removeStale(socket);
@@ -142,6 +169,7 @@ public final class ShmDirectory {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
         boolean locked = guard.tryLock() != null;
         while (!locked && System.nanoTime() - deadline < 0) {
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
           locked = guard.tryLock() != null;
         }
         if (locked && isStale(socket)) {
@@ -163,7 +191,7 @@ public final class ShmDirectory {
     }
   }
 
-  /** Removes the ring files of peers that were killed in the middle of connecting. */
+  /** Removes the ring files of connections whose ends were both killed while connecting. */
   private void removeOrphans() throws IOException {
     long cutOff = Instant.now().minus(ORPHAN_AGE).toEpochMilli();
     try (DirectoryStream<Path> files = Files.newDirectoryStream(path, ".ring-*")) {
@@ -181,31 +209,11 @@ public final class ShmDirectory {
   }
 
   VerbsException failure(String action, IOException cause) {
-    String why = String.valueOf(cause.getMessage());
-    boolean denied = cause instanceof AccessDeniedException || why.contains("Permission denied");
-    boolean descriptors = why.contains("Too many open files");
-    boolean full =
-        why.contains("No space left") || why.contains("quota") || why.contains("Map failed");
-    String remedy;
-    if (denied) {
-      why = "permission denied";
-      remedy = "Run both ends as one user, or " + REMEDY;
-    } else if (descriptors) {
-      remedy = "Close connections, or raise ulimit -n.";
-    } else if (full) {
-      remedy =
-          "Each connection takes %d KiB there: make room (docker run --shm-size), or %s"
-              .formatted(RingFile.BYTES / 1024, REMEDY);
-    } else {
-      remedy = "Check the directory, or " + REMEDY;
-    }
+    Obstacle obstacle = Obstacle.of(cause);
+    String why = obstacle == Obstacle.OTHER ? cause.toString() : obstacle.why;
     return new VerbsException(
-        denied
-            ? VerbsException.Reason.NOT_PERMITTED
-            : descriptors || full
-                ? VerbsException.Reason.LIMIT_REACHED
-                : VerbsException.Reason.FAILED,
-        "Could not %s in %s: %s. %s".formatted(action, path, why, remedy),
+        obstacle.reason,
+        "Could not %s in %s: %s. %s".formatted(action, path, why, obstacle.remedy),
         cause);
   }
 

@@ -80,6 +80,7 @@ public final class ShmWire implements Wire {
   @Override
   public Circuit connect(Address address, Terminal terminal) {
     Path path = directory.socket(address);
+    directory.checkPrivate();
     SocketChannel socket = null;
     try {
       socket = SocketChannel.open(StandardProtocolFamily.UNIX);

@@ -8,22 +8,19 @@ import io.netty.channel.socket.SocketChannel;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Listener;
 import io.sluice.verbs.Scheme;
+import io.sluice.verbs.simulated.wire.AcceptPause;
 import io.sluice.verbs.simulated.wire.Circuit;
 import io.sluice.verbs.simulated.wire.Terminal;
-import io.sluice.verbs.simulated.wire.Timers;
 import java.net.InetSocketAddress;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** A listening socket. */
 @SuppressWarnings("FutureReturnValueIgnored") // On the loop's own thread these finish at once.
 final class TcpListener extends ChannelInboundHandlerAdapter implements Listener {
-  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
   private final TcpWire wire;
   private final ServerSocketChannel server;
   private final Function<Circuit, Terminal> acceptor;
-  private final Timers.Timer pause;
+  private final AcceptPause pause;
   private final Address address;
 
   TcpListener(
@@ -35,7 +32,7 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
     this.wire = wire;
     this.server = server;
     this.acceptor = acceptor;
-    pause = wire.timers().timer(() -> server.config().setAutoRead(true));
+    pause = new AcceptPause(wire.timers(), () -> server.config().setAutoRead(true));
     server.config().setBacklog(backlog).setReuseAddress(true);
     wire.loop.register(server);
     ChannelFuture bound = server.bind(wanted.socket());
@@ -57,11 +54,10 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
     circuit.greet();
   }
 
-  // Out of descriptors, most likely. The peer stays in the backlog, which would end every sleep.
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     server.config().setAutoRead(false);
-    pause.start(PAUSE_NANOS);
+    pause.begin(address, cause);
   }
 
   @Override
