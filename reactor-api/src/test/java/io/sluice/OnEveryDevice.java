@@ -4,7 +4,15 @@ import org.junit.jupiter.api.AfterEach;
 
 /** The API's behaviour, which is the same on every device. Each area is an interface of its own. */
 abstract class OnEveryDevice
-    implements StreamCases, RegionCases, RegionSafetyCases, RawCases, TopicCases {
+    implements StreamCases,
+        RegionCases,
+        RegionSafetyCases,
+        RawCases,
+        ServiceCases,
+        BadCallCases,
+        ClientCases,
+        TopicCases,
+        AdmissionCases {
   private final Rig rig;
 
   OnEveryDevice(String scheme) {

@@ -4,20 +4,9 @@ import io.sluice.ErrorCode;
 import io.sluice.SluiceException;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
-import java.util.Set;
 
 /** Translates failures between the transport, the API and the wire. */
 public final class Failures {
-  private static final System.Logger LOG = System.getLogger("io.sluice.handler");
-
-  private static final Set<ErrorCode> ROUTINE =
-      Set.of(
-          ErrorCode.APPLICATION,
-          ErrorCode.CANCELLED,
-          ErrorCode.CLOSED,
-          ErrorCode.CONNECTION_LOST,
-          ErrorCode.SLOW_SUBSCRIBER);
-
   private Failures() {}
 
   public static SluiceException of(ErrorCode code, String message) {
@@ -54,6 +43,16 @@ public final class Failures {
         thrown);
   }
 
+  /** What the peer is told when a codec fails here. */
+  public static TransportException peersCodecFailed(boolean neverRan) {
+    return new TransportException(
+        Fault.CODEC_FAILED,
+        "The peer's codec failed on a message. Check that both ends use the same codec; the cause is at the peer.",
+        null,
+        0,
+        neverRan);
+  }
+
   /** Its cause marks it as this node's own verdict, which unlike a relayed one reaches the peer. */
   public static SluiceException slowSubscriber(int backlog) {
     TransportException verdict =
@@ -64,49 +63,42 @@ public final class Failures {
     return new SluiceException(ErrorCode.SLOW_SUBSCRIBER, verdict.getMessage(), verdict, 0, false);
   }
 
+  /** Whether it is meant for the peer, as an application error or a topic's verdict is. */
+  static boolean isAnswer(Throwable thrown) {
+    return thrown instanceof SluiceException known
+        && (known.code() == ErrorCode.APPLICATION
+            || (known.code() == ErrorCode.SLOW_SUBSCRIBER && known.getCause() != null));
+  }
+
+  /** A failure of one call as it ends another, of which it cannot say that it never ran. */
+  public static Throwable relayed(Throwable thrown) {
+    return thrown instanceof SluiceException known && known.neverRan()
+        ? new SluiceException(
+            known.code(), String.valueOf(known.getMessage()), known, known.applicationCode(), false)
+        : thrown;
+  }
+
   /**
    * What the peer may know of a failure here: its text only if the application or Sluice wrote it
    * for that.
    */
   public static TransportException forPeer(Throwable thrown, Fault otherwise) {
-    if (thrown instanceof SluiceException known && known.code() == ErrorCode.APPLICATION) {
+    if (thrown instanceof SluiceException known && isAnswer(known)) {
       return new TransportException(
-          Fault.APPLICATION,
+          Fault.valueOf(known.code().name()),
           String.valueOf(known.getMessage()),
           null,
           known.applicationCode(),
           false);
     }
-    if (thrown.getCause() instanceof TransportException own
-        && own.fault() == Fault.SLOW_SUBSCRIBER) {
-      return own;
-    }
+
     if (thrown instanceof TransportException own) {
-      return own.fault() != Fault.CODEC_FAILED
-          ? own
-          : new TransportException(
-              Fault.CODEC_FAILED,
-              "The peer's codec failed on a message. Check that both ends use the same codec; the cause is at the peer.",
-              null,
-              0,
-              own.neverRan());
+      return own.fault() == Fault.CODEC_FAILED ? peersCodecFailed(false) : own;
     }
     return new TransportException(
         otherwise,
         otherwise == Fault.HANDLER_FAILED
             ? "The peer's handler failed. The cause is in the peer's log."
             : "The peer's source failed. The cause was reported at the peer.");
-  }
-
-  /**
-   * Logs what the peer is not told. A peer that leaves is routine, and an application error is an
-   * answer.
-   */
-  public static void logHandlerFailure(String handler, Throwable thrown) {
-    boolean routine = thrown instanceof SluiceException known && ROUTINE.contains(known.code());
-    LOG.log(
-        routine ? System.Logger.Level.DEBUG : System.Logger.Level.WARNING,
-        () -> "The handler of " + handler + " failed.",
-        thrown);
   }
 }

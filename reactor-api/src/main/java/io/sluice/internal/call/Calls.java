@@ -26,6 +26,8 @@ import reactor.util.context.Context;
 /** Makes calls on a target, with one set of headers, deadline and interceptors. Immutable. */
 public final class Calls implements Caller {
   private static final int PLANS = 16;
+  // Leaves room to add a clock's reading.
+  private static final long MAX_TIMEOUT_NANOS = Long.MAX_VALUE / 4;
 
   private final Target target;
   private final Map<String, String> headers;
@@ -62,7 +64,9 @@ public final class Calls implements Caller {
 
   @Override
   public Caller withDeadline(Duration newTimeout) {
-    return new Calls(target, headers, requireNonNull(newTimeout, "timeout"), interceptors);
+    long nanos = TimeUnit.NANOSECONDS.convert(requireNonNull(newTimeout, "timeout"));
+    return new Calls(
+        target, headers, Duration.ofNanos(Math.clamp(nanos, 0, MAX_TIMEOUT_NANOS)), interceptors);
   }
 
   @Override

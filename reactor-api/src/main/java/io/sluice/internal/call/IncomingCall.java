@@ -6,6 +6,7 @@ import io.sluice.CallInfo;
 import io.sluice.Connection;
 import io.sluice.Route;
 import io.sluice.internal.Failures;
+import io.sluice.internal.HandlerLog;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Timer;
@@ -73,13 +74,7 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
       request =
           requireNonNull(handler.request().decode(memory, offset, length), "decode returned null");
     } catch (Throwable thrown) {
-      fail(
-          new TransportException(
-              Fault.CODEC_FAILED,
-              Failures.codecFailed("decode", thrown).getMessage(),
-              thrown,
-              0,
-              true));
+      rejectRequest(thrown, true);
       return;
     }
     onRequest(request);
@@ -112,13 +107,28 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
     }
   }
 
+  /** A request that does not decode is the caller's fault, and has its own code. */
+  final void rejectRequest(Throwable thrown, boolean neverRan) {
+    HandlerLog.warn(
+        "A request to route \"%s\" from %s did not decode."
+            .formatted(route().name(), connection().peerAddress()),
+        thrown);
+    abort(Failures.peersCodecFailed(neverRan));
+  }
+
   final void fail(Throwable thrown) {
     logFailure(thrown);
     abort(Failures.forPeer(thrown, Fault.HANDLER_FAILED));
   }
 
+  /** Whether the failure may only mean that the caller has gone. */
+  boolean cameFromCaller(Throwable thrown) {
+    return dispatcher.isConnectionEnding();
+  }
+
   final void logFailure(Throwable thrown) {
-    Failures.logHandlerFailure("route \"" + route().name() + "\"", thrown);
+    HandlerLog.ended(
+        "The handler of route \"" + route().name() + "\"", thrown, cameFromCaller(thrown));
   }
 
   final void abort(TransportException forPeer) {

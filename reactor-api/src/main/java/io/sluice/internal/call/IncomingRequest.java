@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
 import reactor.core.Fuseable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
@@ -34,8 +35,9 @@ final class IncomingRequest extends IncomingCall implements Encoder<Object> {
       }
       return;
     }
+    // Mono.from would cancel an interceptor's Flux at the reply, rather than let it complete.
     running =
-        Mono.from(result)
+        (result instanceof Mono<Object> mono ? mono : Flux.from(result).singleOrEmpty())
             .singleOptional()
             .subscribe(
                 value -> onPoller(() -> onReply(value.orElse(null))),

@@ -42,6 +42,11 @@ final class IncomingStream extends IncomingCall {
   }
 
   @Override
+  boolean cameFromCaller(Throwable thrown) {
+    return super.cameFromCaller(thrown) || (requests != null && requests.failedWith(thrown));
+  }
+
+  @Override
   void stopHandler() {
     if (replies != null) {
       replies.stop();
@@ -70,13 +75,14 @@ final class IncomingStream extends IncomingCall {
 
     @Override
     protected void onSourceFailed(Throwable failure) {
-      // A request that did not decode is the caller's fault, and keeps its own code.
-      boolean badRequest =
-          requests != null
-              && requests.failedWith(failure)
-              && failure instanceof SluiceException known
-              && known.code() == ErrorCode.CODEC_FAILED;
-      IncomingStream.this.fail(badRequest ? Failures.codecFailed("decode", failure) : failure);
+      if (requests != null
+          && requests.failedWith(failure)
+          && failure instanceof SluiceException known
+          && known.code() == ErrorCode.CODEC_FAILED) {
+        rejectRequest(failure, false);
+      } else {
+        IncomingStream.this.fail(failure);
+      }
     }
 
     @Override

@@ -109,7 +109,7 @@ final class DefaultClient implements Client, CallsThrough, Target {
 
   private Scheduler schedulerFor(Address address) {
     try {
-      return new PollerScheduler(node.pollers.next(address.scheme()));
+      return new PollerScheduler(node.pollers.any(address.scheme()));
     } catch (RuntimeException e) {
       throw DefaultNode.neverRan(e);
     }

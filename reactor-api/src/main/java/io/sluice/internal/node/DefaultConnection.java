@@ -79,6 +79,7 @@ final class DefaultConnection extends BaseConnection
 
   @Override
   public void onNoMoreCalls() {
+    dispatcher.onConnectionEnding();
     unusable.tryEmitEmpty();
   }
 

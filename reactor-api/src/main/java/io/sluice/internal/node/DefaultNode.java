@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.agrona.concurrent.NanoClock;
 import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -40,9 +41,11 @@ public final class DefaultNode implements Node {
   final NodeSettings settings;
   final Pollers pollers;
   private final Census census;
+  private final Group<Server> servers = new Group<>();
   private final Group<Lifecycle> endpoints = new Group<>();
   private final Group<Region> regions = new Group<>();
   private final Closing closing = new Closing();
+  private volatile NanoClock serversClock = () -> 0;
 
   public DefaultNode(NodeSettings settings, Pollers pollers) {
     this.settings = settings;
@@ -110,7 +113,8 @@ public final class DefaultNode implements Node {
                     address,
                     (poller, resolved) -> {
                       Server server = new DefaultServer<>(this, poller, resolved, factory, handler);
-                      return Mono.just(adopt(endpoints, server));
+                      serversClock = poller.clock();
+                      return Mono.just(adopt(servers, server));
                     }));
   }
 
@@ -259,11 +263,22 @@ public final class DefaultNode implements Node {
   public Mono<Void> shutdown(Duration grace) {
     return closing.after(
         () ->
-            endpoints
-                .shutdown(grace)
+            shutDownEndpoints(grace)
                 .then(regions.shutdown(grace))
                 .then(Mono.defer(pollers::stop))
                 .subscribe(null, closing::fail, closing::complete));
+  }
+
+  /** Servers drain first, since their handlers may need this node's clients to finish. */
+  private Mono<Void> shutDownEndpoints(Duration grace) {
+    if (!grace.isPositive()) {
+      return Mono.when(servers.shutdown(grace), endpoints.shutdown(grace));
+    }
+    NanoClock clock = serversClock;
+    long start = clock.nanoTime();
+    return servers
+        .shutdown(grace)
+        .then(Mono.defer(() -> endpoints.shutdown(grace.minusNanos(clock.nanoTime() - start))));
   }
 
   @Override

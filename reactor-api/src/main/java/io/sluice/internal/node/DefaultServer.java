@@ -4,7 +4,7 @@ import io.sluice.Connection;
 import io.sluice.Server;
 import io.sluice.SluiceException;
 import io.sluice.internal.Closing;
-import io.sluice.internal.Failures;
+import io.sluice.internal.HandlerLog;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
@@ -73,8 +73,8 @@ final class DefaultServer<C extends BaseConnection> implements Server {
   private boolean admits(Address peer) {
     try {
       return node.settings.accept().test(peer);
-    } catch (RuntimeException e) {
-      Failures.logHandlerFailure("the accept hook", e);
+    } catch (Throwable thrown) {
+      HandlerLog.warn("The accept hook failed, so " + peer + " is refused.", thrown);
       return false;
     }
   }
@@ -85,7 +85,7 @@ final class DefaultServer<C extends BaseConnection> implements Server {
             .subscribe(
                 null,
                 failure -> {
-                  Failures.logHandlerFailure(address(), failure);
+                  HandlerLog.ended("The handler of " + address(), failure, true);
                   connection.poller.execute(() -> connection.onHandlerEnded(failure));
                 },
                 () -> connection.poller.execute(() -> connection.onHandlerEnded(null)));

@@ -57,6 +57,12 @@ final class PollerThreads implements Pollers {
     return rota.getLast().poller();
   }
 
+  @Override
+  public synchronized Poller any(Scheme scheme) {
+    PollerThread latest = byScheme.containsKey(scheme) ? byScheme.get(scheme).peekLast() : null;
+    return latest == null || latest.poller().isStopped() ? next(scheme) : latest.poller();
+  }
+
   private PollerThread start(Scheme scheme) {
     Fabric fabric = null;
     try {

@@ -16,6 +16,11 @@ public interface Pollers {
    */
   Poller next(Scheme scheme);
 
+  /** A poller on {@code scheme} to run timers on. Asking does not move {@link #next} on. */
+  default Poller any(Scheme scheme) {
+    return next(scheme);
+  }
+
   RandomGenerator random();
 
   /** The memory of one region. */

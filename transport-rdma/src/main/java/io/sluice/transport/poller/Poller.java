@@ -1,5 +1,6 @@
 package io.sluice.transport.poller;
 
+import io.sluice.transport.Printable;
 import io.sluice.verbs.Fabric;
 import java.lang.foreign.Arena;
 import java.util.concurrent.Executor;
@@ -232,6 +233,8 @@ public final class Poller implements Agent, Executor {
   /** Logs what no stream or connection could be blamed for. */
   public static void report(Throwable thrown) {
     LOG.log(
-        System.Logger.Level.ERROR, "A task on a Sluice poller failed; the poller goes on.", thrown);
+        System.Logger.Level.ERROR,
+        "A task on a Sluice poller failed; the poller goes on.",
+        Printable.failure(thrown));
   }
 }
