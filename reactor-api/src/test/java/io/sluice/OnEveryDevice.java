@@ -5,6 +5,7 @@ import org.junit.jupiter.api.AfterEach;
 /** The API's behaviour, which is the same on every device. Each area is an interface of its own. */
 abstract class OnEveryDevice
     implements StreamCases,
+        CreditCases,
         RegionCases,
         RegionSafetyCases,
         RawCases,

@@ -20,9 +20,9 @@ final class Chunker {
   private int length;
   private int written;
 
-  Chunker(FrameWriter frames, Meters meters) {
+  Chunker(FrameWriter frames, int maxMessageBytes, Meters meters) {
     this.frames = frames;
-    staging = new Staging(meters);
+    staging = new Staging(maxMessageBytes, meters);
   }
 
   /** Stages the message, or returns false and schedules the stream once the buffer is its own. */

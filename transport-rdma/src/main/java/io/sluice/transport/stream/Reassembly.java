@@ -16,7 +16,7 @@ final class Reassembly {
 
   Reassembly(int maxMessageBytes, Meters meters) {
     this.maxMessageBytes = maxMessageBytes;
-    staging = new Staging(meters);
+    staging = new Staging(maxMessageBytes, meters);
   }
 
   private boolean inProgress() {

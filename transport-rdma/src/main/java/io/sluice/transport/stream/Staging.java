@@ -9,11 +9,13 @@ import org.jspecify.annotations.Nullable;
 /** A buffer for one message that is larger than a slot. It exists only while such messages flow. */
 final class Staging {
   private final Meters meters;
+  private final int maxBytes;
   private @Nullable Arena arena;
   private MemorySegment memory = MemorySegment.NULL;
   private boolean usedSinceTrim;
 
-  Staging(Meters meters) {
+  Staging(int maxBytes, Meters meters) {
+    this.maxBytes = maxBytes;
     this.meters = meters;
   }
 
@@ -21,10 +23,12 @@ final class Staging {
   @SuppressWarnings("MustBeClosedChecker") // Closed in free.
   MemorySegment allocate(int bytes) {
     if (memory.byteSize() < bytes) {
+      // Doubling, since each new buffer is zeroed on the poller and a peer chooses the sizes.
+      long capacity = Math.max(bytes, Math.min(2 * memory.byteSize(), maxBytes));
       free();
       arena = Arena.ofConfined();
-      memory = arena.allocate(bytes, 64);
-      meters.add(Meter.STAGING_BYTES, bytes);
+      memory = arena.allocate(capacity, 64);
+      meters.add(Meter.STAGING_BYTES, capacity);
     }
     return memory();
   }
