@@ -8,6 +8,7 @@ module io.sluice {
   requires transitive reactor.core;
   requires transitive org.reactivestreams;
   requires transitive io.netty.buffer;
+  requires io.netty.common;
   requires org.agrona;
 
   exports io.sluice;

@@ -54,13 +54,19 @@ public interface Codec<T> {
   }
 
   /**
-   * Netty buffers. An outgoing one is released once, sent or not; an incoming one needs no release.
+   * Netty buffers. An incoming one needs no release. An outgoing one is released once, sent or not,
+   * from the moment that its source emits it. For those that a source or an operator still holds at
+   * a cancel, add {@code doOnDiscard(ByteBuf.class, ByteBuf::release)} after the send.
    */
   static Codec<ByteBuf> byteBuf() {
     return BuiltInCodecs.BYTE_BUF;
   }
 
-  /** A codec for another type, by converting to and from this one's. */
+  /**
+   * A codec for another type, by converting to and from this one's. {@code beforeEncode} may run
+   * more than once for a message, and this codec owns each result: give it a new or retained {@code
+   * ByteBuf}.
+   */
   default <U> Codec<U> map(
       Function<? super T, ? extends U> afterDecode, Function<? super U, ? extends T> beforeEncode) {
     return BuiltInCodecs.mapped(this, afterDecode, beforeEncode);

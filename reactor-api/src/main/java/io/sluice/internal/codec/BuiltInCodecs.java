@@ -127,7 +127,7 @@ public final class BuiltInCodecs {
 
     @Override
     public void discard(ByteBuf message) {
-      // The subscriber's own discard hook may have released it already.
+      // One that was sent after its last release has failed its stream already.
       if (message.refCnt() > 0) {
         message.release();
       }

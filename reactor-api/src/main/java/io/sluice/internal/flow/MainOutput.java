@@ -21,6 +21,7 @@ public final class MainOutput {
   private final Poller poller;
   private final Stream stream;
   private boolean busy;
+  private boolean sendCancelled;
 
   public MainOutput(Poller poller, Stream stream) {
     this.poller = poller;
@@ -32,7 +33,7 @@ public final class MainOutput {
     requireNonNull(codec, "codec");
     return Mono.create(
         result ->
-            poller.execute(
+            onPoller(
                 () -> {
                   if (isFree(result)) {
                     busy = true;
@@ -46,10 +47,10 @@ public final class MainOutput {
   public Mono<Void> close() {
     return Mono.create(
         result ->
-            poller.execute(
+            onPoller(
                 () -> {
-                  if (!stream.isWritable() && stream.outputFailure() == null) {
-                    result.success();
+                  if (!stream.isWritable() && !sendCancelled) {
+                    endClose(result, stream.outputFailure());
                   } else if (isFree(result)) {
                     stream.setSource(
                         new Source() {
@@ -66,6 +67,15 @@ public final class MainOutput {
                     stream.complete();
                   }
                 }));
+  }
+
+  /** Direct where it can be, so that a shutdown finds no gap between a send and what follows it. */
+  private void onPoller(Runnable task) {
+    if (poller.isCurrent()) {
+      task.run();
+    } else {
+      poller.execute(task);
+    }
   }
 
   /** A peer that has cancelled needs no telling that the output is over. */
@@ -154,6 +164,7 @@ public final class MainOutput {
     /** What was discarded would be a gap, so the peer's receive must fail. */
     void cancel() {
       if (end()) {
+        sendCancelled = true;
         stream.fail(
             new TransportException(
                 Fault.CANCELLED, "A send was cancelled, which ends its connection's output."));

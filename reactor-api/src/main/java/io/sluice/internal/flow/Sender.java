@@ -2,6 +2,7 @@ package io.sluice.internal.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import io.netty.util.ReferenceCounted;
 import io.sluice.Codec;
 import io.sluice.internal.Failures;
 import io.sluice.transport.TransportException;
@@ -140,12 +141,26 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
 
   /** Gives a message that will never be sent to Reactor's discard hook, and then to its codec. */
   public static <T> void discard(T message, Codec<T> codec, Context context) {
-    Operators.onDiscard(message, context);
     try {
-      codec.discard(message);
+      if (!isReleasedByHook(message, context)) {
+        codec.discard(message);
+      }
     } catch (Throwable thrown) {
       Poller.report(thrown);
     }
+  }
+
+  private static boolean isReleasedByHook(Object message, Context context) {
+    if (!(message instanceof ReferenceCounted counted) || counted.refCnt() == 0) {
+      Operators.onDiscard(message, context);
+      return false;
+    }
+    // Held meanwhile: a pool may lend a released buffer to someone else at once.
+    int references = counted.retain().refCnt();
+    Operators.onDiscard(message, context);
+    boolean released = counted.refCnt() < references;
+    counted.release();
+    return released;
   }
 
   @Override
