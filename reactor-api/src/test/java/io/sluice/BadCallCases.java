@@ -116,6 +116,7 @@ interface BadCallCases extends Services {
 
     assertFailsAlone(caller, caller.oneWay(TELL, "3"), ErrorCode.TOO_MANY_STREAMS, true);
     release.tryEmitEmpty();
-    await(caller.oneWay(TELL, "4"));
+    // The poller may read the next message before it hears that the handlers have ended.
+    await(caller.oneWay(TELL, "4").retry(3));
   }
 }

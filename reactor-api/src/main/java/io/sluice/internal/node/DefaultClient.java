@@ -72,25 +72,26 @@ final class DefaultClient implements Client, CallsThrough, Target {
 
   @Override
   public Mono<Session> await() {
-    return Mono.defer(
-            () -> {
-              int limit = node.settings.limits().maxStreams();
-              if (waiting.incrementAndGet() > limit) {
-                return Mono.error(
-                    Failures.neverRan(
-                        ErrorCode.TOO_MANY_STREAMS,
-                        limit
-                            + " calls already wait for a connection. Limit the concurrency, or raise maxStreams."));
-              }
-              return closed
-                  ? Mono.error(isClosed())
-                  : Flux.mergeDelayError(
-                          1,
-                          Arrays.stream(members).map(Member::attempt).toArray(DefaultClient::monos))
-                      .next()
-                      .onErrorMap(failure -> Exceptions.unwrapMultiple(failure).getFirst());
-            })
-        .doFinally(_ -> waiting.decrementAndGet());
+    // The place is given up before the result is signalled, so that the next call finds it free.
+    return Mono.using(
+        waiting::incrementAndGet,
+        place -> {
+          int limit = node.settings.limits().maxStreams();
+          if (place > limit) {
+            return Mono.error(
+                Failures.neverRan(
+                    ErrorCode.TOO_MANY_STREAMS,
+                    limit
+                        + " calls already wait for a connection. Limit the concurrency, or raise maxStreams."));
+          }
+          return closed
+              ? Mono.error(isClosed())
+              : Flux.mergeDelayError(
+                      1, Arrays.stream(members).map(Member::attempt).toArray(DefaultClient::monos))
+                  .next()
+                  .onErrorMap(failure -> Exceptions.unwrapMultiple(failure).getFirst());
+        },
+        _ -> waiting.decrementAndGet());
   }
 
   @SuppressWarnings("unchecked")
