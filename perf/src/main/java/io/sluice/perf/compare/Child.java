@@ -47,7 +47,7 @@ public final class Child {
   /** Takes an {@link Entry}, a {@link Workload}, whether to spin, and a folder. */
   public static void main(String[] args) throws Exception {
     Thread.setDefaultUncaughtExceptionHandler((_, cause) -> report(cause));
-    Signals.dieWithParent();
+    Linux.dieWithParent();
     Workload workload = Workload.valueOf(args[1]);
     Work work =
         new Work(

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -19,6 +20,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
 
 /** {@code sluice compare}. */
 @Command(
@@ -34,10 +36,11 @@ public final class CompareCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "WORKLOAD",
       split = ",",
-      converter = WorkloadName.class,
+      completionCandidates = WorkloadNames.class,
       showDefaultValue = Visibility.NEVER,
       description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
-  private Set<Workload> workloads = new LinkedHashSet<>();
+  // As text, because picocli would report a wrong name without the right ones.
+  private Set<String> workloadNames = new LinkedHashSet<>();
 
   @Option(
       names = "--contenders",
@@ -117,6 +120,16 @@ public final class CompareCommand implements Callable<Integer> {
   }
 
   private List<Workload> chosenWorkloads() {
+    List<Workload> workloads;
+    try {
+      workloads =
+          workloadNames.stream()
+              .map(name -> Names.parse(Workload.values(), name))
+              .distinct()
+              .toList();
+    } catch (TypeConversionException e) {
+      throw wrongUsage(e.getMessage() + ".");
+    }
     for (Workload workload : workloads) {
       if (workload.entries(contenders).isEmpty()) {
         throw wrongUsage(
@@ -133,7 +146,7 @@ public final class CompareCommand implements Callable<Integer> {
         ? Arrays.stream(Workload.values())
             .filter(workload -> !workload.entries(contenders).isEmpty())
             .toList()
-        : List.copyOf(workloads);
+        : workloads;
   }
 
   /** A peer that is not installed is a failure only if it was asked for by name. */
@@ -158,10 +171,10 @@ public final class CompareCommand implements Callable<Integer> {
     SLEEP
   }
 
-  static final class WorkloadName implements ITypeConverter<Workload> {
+  static final class WorkloadNames implements Iterable<String> {
     @Override
-    public Workload convert(String text) {
-      return Names.parse(Workload.values(), text);
+    public Iterator<String> iterator() {
+      return Arrays.stream(Workload.values()).map(Workload::toString).iterator();
     }
   }
 

@@ -70,12 +70,12 @@ final class JvmPair implements Runner {
 
   @Override
   public void pause() {
-    processes.forEach(Signals::stop);
+    processes.forEach(Linux::stop);
   }
 
   @Override
   public void resume() {
-    processes.forEach(Signals::resume);
+    processes.forEach(Linux::resume);
   }
 
   /** Asks first, so that a profiler can write its file. */

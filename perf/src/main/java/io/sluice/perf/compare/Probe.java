@@ -24,7 +24,26 @@ final class Probe {
    */
   static double roundTripNanos() throws InterruptedException {
     AtomicLongArray line = new AtomicLongArray(2 * BALL);
-    Thread partner = Thread.ofPlatform().name("probe").daemon().start(() -> returnBall(line));
+    double[] nanos = new double[1];
+    Thread partner = onCore(1, () -> returnBall(line));
+    onCore(0, () -> nanos[0] = play(line)).join();
+    partner.join();
+    return nanos[0];
+  }
+
+  /** Left to the scheduler, two new threads often start on the same core. */
+  private static Thread onCore(int index, Runnable task) {
+    return Thread.ofPlatform()
+        .name("probe")
+        .daemon()
+        .start(
+            () -> {
+              Linux.pinThread(index);
+              task.run();
+            });
+  }
+
+  private static double play(AtomicLongArray line) {
     List<Long> batches = new ArrayList<>(BATCHES);
     long deadline = System.nanoTime() + LIMIT_NANOS;
     while (batches.size() < BATCHES) {
@@ -35,7 +54,6 @@ final class Probe {
       batches.add(System.nanoTime() - start);
     }
     line.set(BALL, STOP);
-    partner.join();
     return batches.isEmpty()
         ? LIMIT_NANOS
         : Spread.of(batches, nanos -> nanos).median() / TRIPS_PER_BATCH;

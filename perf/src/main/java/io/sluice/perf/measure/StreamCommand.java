@@ -1,6 +1,8 @@
 package io.sluice.perf.measure;
 
 import io.sluice.Connection;
+import io.sluice.Counter;
+import io.sluice.Counters;
 import io.sluice.Node;
 import io.sluice.SluiceException;
 import io.sluice.latency.Load;
@@ -40,7 +42,9 @@ public final class StreamCommand implements Runnable {
       double bytesPerS,
       double allocatedBytesPerMsg,
       long senderAllocatedBytes,
-      long receiverAllocatedBytes) {}
+      long receiverAllocatedBytes,
+      double workRequestsPerMsg,
+      double doorbellsPerMsg) {}
 
   @Option(
       names = "--size",
@@ -73,12 +77,14 @@ public final class StreamCommand implements Runnable {
       output.result(
           result,
           Text.format(
-              "%,d messages in %.2f s: %s, %s/s%n%.4f bytes allocated for each message, both processes counted",
+              "%,d messages in %.2f s: %s, %s/s%n%.4f bytes allocated for each message, both processes counted%n%.4f work requests and %.4f doorbells for each, at the sender",
               result.messages(),
               result.seconds(),
               Text.rate(result.msgPerS()),
               Text.bytes(result.bytesPerS()),
-              result.allocatedBytesPerMsg()));
+              result.allocatedBytesPerMsg(),
+              result.workRequestsPerMsg(),
+              result.doorbellsPerMsg()));
     } catch (SluiceException e) {
       throw new Failure("The stream to " + timing.address + " failed. " + e.getMessage(), e);
     } finally {
@@ -94,6 +100,9 @@ public final class StreamCommand implements Runnable {
             "serve",
             timing.address,
             connection.channel(Bench.sink(payloads), Flux.generate(source)).single());
+    Counters counters = connection.counters();
+    long requestsBefore = counters.get(Counter.WORK_REQUESTS);
+    long doorbellsBefore = counters.get(Counter.DOORBELLS);
     long allocatedBefore = Tally.allocatedSoFar();
     long start = System.nanoTime();
     connection
@@ -117,7 +126,9 @@ public final class StreamCommand implements Runnable {
         rate * size,
         (double) (allocated + tally.allocatedBytes()) / tally.messages(),
         allocated,
-        tally.allocatedBytes());
+        tally.allocatedBytes(),
+        (double) (counters.get(Counter.WORK_REQUESTS) - requestsBefore) / tally.messages(),
+        (double) (counters.get(Counter.DOORBELLS) - doorbellsBefore) / tally.messages());
   }
 
   /** Runs on the poller, which is what requests from it. It emits at least one message. */

@@ -7,8 +7,8 @@ import reactor.core.publisher.Flux;
 
 /** Sluice's messages and their codec, which make no garbage: they take turns in a pool. */
 final class Messages implements Codec<Messages.Message> {
-  /** More than a stream ever holds between its source and the wire. */
-  private static final int POOL = 16_384;
+  /** More than a stream holds between its source and the wire, at 64 B or more a message. */
+  private static final int POOL = 4096;
 
   private final Message[] pool = new Message[POOL];
   private final Payload payload;

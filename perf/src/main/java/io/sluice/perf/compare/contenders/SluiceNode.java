@@ -31,6 +31,7 @@ public final class SluiceNode implements Contender {
   private SluiceNode(String address, boolean crowded) {
     this.address = address;
     this.crowded = crowded;
+    Prelude.play(address);
   }
 
   public static Contender overShm() {
@@ -55,7 +56,6 @@ public final class SluiceNode implements Contender {
   }
 
   private Node open(Work work) {
-    Prelude.play(address);
     opened =
         Node.create(
             Settings.builder()
