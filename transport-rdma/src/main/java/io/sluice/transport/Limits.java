@@ -27,7 +27,10 @@ public record Limits(
   public static final int MIN_SLOT_BYTES = 256;
   public static final int MAX_SLOT_BYTES = 1 << 20;
   public static final int MIN_DEPTH = 2;
-  public static final int MAX_DEPTH = 1024;
+
+  /** Keeps a link's slots under 2 GiB. */
+  public static final int MAX_DEPTH = 512;
+
   public static final Duration MIN_PEER_TIMEOUT = Duration.ofMillis(100);
 
   /**

@@ -19,6 +19,11 @@ public final class Wire {
 
   private Wire() {}
 
+  /** Little-endian access to memory of under 2 GiB. */
+  public static ByteBuffer view(MemorySegment memory) {
+    return memory.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+  }
+
   public static String getText(MemorySegment memory, long offset, int length) {
     byte[] bytes = new byte[length];
     MemorySegment.copy(memory, ValueLayout.JAVA_BYTE, offset, bytes, 0, length);

@@ -6,6 +6,7 @@ import io.sluice.transport.TransportException;
 import io.sluice.transport.Wire;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,8 @@ final class Input {
   private final Multiplexer multiplexer;
   private final Reassembly reassembly;
   private final int maxMessageBytes;
+  private MemorySegment viewed = MemorySegment.NULL;
+  private ByteBuffer view = ByteBuffer.allocate(0);
 
   Input(Multiplexer multiplexer, int maxMessageBytes) {
     this.multiplexer = multiplexer;
@@ -22,19 +25,25 @@ final class Input {
     reassembly = new Reassembly(maxMessageBytes, multiplexer.meters);
   }
 
+  @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
   void read(MemorySegment memory, long offset, int length) {
-    long end = offset + length;
+    if (memory != viewed) {
+      viewed = memory;
+      view = Wire.view(memory);
+    }
+    ByteBuffer words = view;
+    int end = (int) offset + length;
     long id = -1;
     Stream stream = null;
     int messages = 0;
     long messageBytes = 0;
-    for (long at = offset; at < end; ) {
+    for (int at = (int) offset; at < end; ) {
       require(end - at >= Frames.WORD_BYTES);
-      int word = memory.get(Wire.INT, at);
+      int word = words.getInt(at);
       at += Frames.WORD_BYTES;
       if ((word & Frames.SAME_STREAM) == 0) {
         require(end - at >= Long.BYTES);
-        id = memory.get(Wire.LONG, at);
+        id = words.getLong(at);
         at += Long.BYTES;
         stream = multiplexer.find(id);
       }

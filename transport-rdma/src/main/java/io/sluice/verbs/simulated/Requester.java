@@ -38,6 +38,9 @@ final class Requester {
   /** Completed requests that went to the peer, as its acknowledgements count them. */
   private int done;
 
+  /** The latest acknowledgement, which may be ahead of {@link #done} until the next turn. */
+  private int noted;
+
   /** Completed requests whose places the next completion frees. */
   private int unsignalled;
 
@@ -243,8 +246,28 @@ final class Requester {
     resendFlag = 0;
   }
 
+  /**
+   * Keeps a plausible acknowledgement for {@link #completeNoted}, so that the message on which it
+   * came is answered first.
+   */
+  boolean noteDone(int count) {
+    boolean plausible = fetches == 0 && ((count - done) & 0xffff) <= sent - completed;
+    if (plausible) {
+      noted = count;
+    }
+    return plausible;
+  }
+
+  void completeNoted() {
+    while ((short) (noted - done) > 0 && completed != sent && !at(completed).fetches()) {
+      completeOldest();
+    }
+    noted = done;
+  }
+
   /** The peer has finished this many of our requests, counted in 16 bits. */
   void onDone(int count) {
+    completeNoted();
     while (((count - done) & 0xffff) != 0 && !dead) {
       if (completed == sent || at(completed).fetches()) {
         throw new Violation("an acknowledgement of work that it had not done");
@@ -335,6 +358,7 @@ final class Requester {
 
   /** Packets were lost, so whatever awaits an answer has run out of retries. */
   void onSilence() {
+    completeNoted();
     if (!dead && isAwaitingPeer()) {
       failOldest(CompletionStatus.RETRY_EXC_ERR);
     }
@@ -348,7 +372,9 @@ final class Requester {
   }
 
   private void completeOldest() {
-    done++;
+    if (noted == done++) {
+      noted = done;
+    }
     succeed();
     if (completed != posted) {
       completeLocal();
@@ -388,6 +414,7 @@ final class Requester {
   }
 
   void fail() {
+    completeNoted();
     while (completed != posted) {
       report(CompletionStatus.WR_FLUSH_ERR);
     }

@@ -107,8 +107,9 @@ public final class SoftFabric implements Fabric {
 
   private int turn() {
     checkOpen();
-    int work = wire.progress();
-    return busy.isEmpty() ? work : work + serveBusy(false);
+    // What this turn's packets leave to do waits for the next, behind their completions.
+    int work = busy.isEmpty() ? 0 : serveBusy(false);
+    return work + wire.progress();
   }
 
   private int serveBusy(boolean beforeSleep) {

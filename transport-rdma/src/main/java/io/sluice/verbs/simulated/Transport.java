@@ -63,8 +63,12 @@ final class Transport {
 
   /** Handles a request or an answer. Throws {@link Violation}. */
   void onPacket(long header, PacketBuffer buffer, int offset, int length) {
-    requester.onDone(Packet.done(header));
     int type = Packet.type(header);
+    if (type == Packet.SEND && requester.noteDone(Packet.done(header))) {
+      enlist();
+    } else {
+      requester.onDone(Packet.done(header));
+    }
     if (type >= Packet.SEND && type <= Packet.FETCH_AND_ADD) {
       requester.onPeerSpoke();
       responder.onRequest(header, buffer, offset, length);
@@ -136,6 +140,7 @@ final class Transport {
 
   /** Sends what waited, and the acknowledgement if it is overdue or wanted {@code now}. */
   int turn(boolean now) {
+    requester.completeNoted();
     if (blocked) {
       blocked = false;
       responder.transmit();

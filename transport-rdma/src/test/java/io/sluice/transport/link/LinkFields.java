@@ -10,7 +10,13 @@ import java.util.Set;
 final class LinkFields {
   // Where the ring of slots stands, and the count of ticks, decide nothing about credits.
   private static final Set<String> NOT_IN_KEY =
-      Set.of("nextSlot", "oldestSlot", "heardSinceTick", "sentSinceTick", "silentTicks");
+      Set.of(
+          "nextSlot",
+          "nextReceiveSlot",
+          "oldestSlot",
+          "heardSinceTick",
+          "sentSinceTick",
+          "silentTicks");
 
   private record Variable(Object owner, Field field, boolean isFlag, boolean inKey) {
     int get() {

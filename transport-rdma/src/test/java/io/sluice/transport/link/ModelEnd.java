@@ -164,6 +164,7 @@ final class ModelEnd {
   /** What a session does whenever it has a turn. */
   boolean flush() {
     int before = sends.size();
+    int receivesBefore = receives.size();
     if (link.farewell().peerIsClosing()) {
       link.farewell().begin();
     }
@@ -177,11 +178,11 @@ final class ModelEnd {
     }
     credits.owed += phantomCredits;
     link.flush();
-    phantomCredits = 0;
     if (sends.size() == before) {
-      credits.owed = owed;
+      credits.owed -= phantomCredits;
     }
-    return sends.size() > before;
+    phantomCredits = 0;
+    return sends.size() > before || receives.size() > receivesBefore;
   }
 
   /** With {@code reply}, the layer above sends from inside its callback, before the repost. */

@@ -16,7 +16,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * no cache line but its own. A record that meets the end of the ring runs on into an overhang.
  */
 public final class Ring {
-  static final int CAPACITY = Integer.getInteger("tune.ring", 128 * 1024);
+  static final int CAPACITY = 128 * 1024;
   private static final int LINE = 64;
   private static final int WORD = Long.BYTES;
 
@@ -47,6 +47,11 @@ public final class Ring {
   private long read;
 
   private int claimed;
+
+  @SuppressWarnings(
+      "UnusedVariable") // Keeps the compiler from dropping a load that is made for the cache.
+  private long prefetched;
+
   private boolean corrupt;
 
   /** One end's view of {@link #BYTES} of native memory. */
@@ -75,11 +80,16 @@ public final class Ring {
     return (WORD + length + LINE - 1) & -LINE;
   }
 
+  /** A packet ends with its record, so that a full payload is copied in whole cache lines. */
+  private int packetOffset(int length) {
+    return offset(position) + recordBytes(length) - length;
+  }
+
   /** The offset for a packet, or -1 if there is no room. */
   int claim(int length) {
     claimed = length;
     return position + recordBytes(length) - read <= CAPACITY || hasRoom()
-        ? offset(position) + WORD
+        ? packetOffset(length)
         : -1;
   }
 
@@ -109,7 +119,9 @@ public final class Ring {
     position = next;
   }
 
-  boolean hasRecord() {
+  boolean
+      hasRecord() { // Most records have a second line, and this fetches it along with the first.
+    prefetched = words.getLong(offset(position) + LINE);
     return (int) (words.getLongAcquire(offset(position)) >>> 32) == stamp(position);
   }
 
@@ -124,7 +136,7 @@ public final class Ring {
     if (length < 0 || length > Circuit.MAX_PACKET_BYTES) {
       throw new Violation("a ring record of " + Integer.toUnsignedString(length) + " bytes");
     }
-    terminal.onPacket(buffer, offset + WORD, length);
+    terminal.onPacket(buffer, packetOffset(length), length);
     position += recordBytes(length);
     words.putLongRelease(READ_POSITION, position);
     return true;

@@ -30,7 +30,10 @@ final class ShmCircuit implements Circuit {
   private static final int HELLO_BYTES = NAMING_BYTES + 1;
 
   /** The most packets in one turn, so that one peer cannot hold the poller. */
-  private static final int BURST = Integer.getInteger("tune.burst", 32);
+  private static final int BURST = 32;
+
+  /** About a slot, which is then read while it is still in the cache. */
+  private static final int BURST_BYTES = 33 * 1024;
 
   /** Less than a starved writer has filled, so that its reader always comes to check on it. */
   private static final int ROOM_CHECK_BYTES = Ring.CAPACITY / 4;
@@ -44,6 +47,7 @@ final class ShmCircuit implements Circuit {
   private long roomCheckedAt;
   private long trafficSeen;
   private boolean starved;
+  private boolean flowing;
   private boolean reading;
   private boolean closed;
 
@@ -125,12 +129,18 @@ final class ShmCircuit implements Circuit {
   /** Delivers a burst of packets, and returns how many. */
   int receive() {
     RingFile file = rings;
-    return file != null && (file.inbound.hasRecord() || file.outbound.isCorrupt())
-        ? read(file, BURST)
-        : 0;
+    if (file == null || !(file.inbound.hasRecord() || file.outbound.isCorrupt())) {
+      flowing = false;
+      return 0;
+    }
+    // A packet that ends a silence is most likely alone, and looking for a second costs a cache
+    // miss.
+    int limit = flowing ? BURST : 1;
+    flowing = true;
+    return read(file, limit, BURST_BYTES);
   }
 
-  private int read(RingFile file, int limit) {
+  private int read(RingFile file, int limit, int maxBytes) {
     Terminal receiver = requireNonNull(terminal);
     Ring inbound = file.inbound;
     long start = inbound.position();
@@ -142,7 +152,7 @@ final class ShmCircuit implements Circuit {
       }
       while (packets < limit
           && !closed
-          && inbound.position() - start < Ring.CAPACITY
+          && inbound.position() - start <= maxBytes
           && inbound.read(receiver)) {
         packets++;
         if (inbound.position() - roomCheckedAt >= ROOM_CHECK_BYTES) {
@@ -254,7 +264,7 @@ final class ShmCircuit implements Circuit {
   // What the peer wrote before it went is still in the ring, and comes first.
   private void onHangUp() {
     if (rings != null) {
-      read(rings, Integer.MAX_VALUE);
+      read(rings, Integer.MAX_VALUE, Ring.CAPACITY);
     }
     end(
         Terminal.Ending.LOST,

@@ -1,10 +1,12 @@
 package io.sluice.verbs.simulated.tcp;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.unix.FileDescriptor;
 import io.sluice.verbs.simulated.wire.Circuit;
 import io.sluice.verbs.simulated.wire.PacketBuffer;
 import io.sluice.verbs.simulated.wire.Terminal;
 import io.sluice.verbs.simulated.wire.Violation;
+import java.io.IOException;
 
 /**
  * Finds the packets in a stream: eight bytes of magic, then each packet after its 4-byte length.
@@ -41,24 +43,38 @@ public final class Deframer {
       }
       magicSeen++;
     }
-    PacketBuffer buffer = scratch.buffer;
     while (!stopped && input.isReadable()) {
       int end = Math.min(Scratch.BYTES, restBytes + input.readableBytes());
       input.readBytes(scratch.view.clear().put(rest, 0, restBytes).limit(end));
-      int at = 0;
-      while (!stopped && end - at >= PREFIX_BYTES) {
-        int length = buffer.getInt(at);
-        if (length < 0 || length > Circuit.MAX_PACKET_BYTES) {
-          throw new Violation("a packet of " + Integer.toUnsignedString(length) + " bytes");
-        }
-        if (length > end - at - PREFIX_BYTES) {
-          break;
-        }
-        terminal.onPacket(buffer, at + PREFIX_BYTES, length);
-        at += PREFIX_BYTES + length;
-      }
-      keep(scratch, at, stopped ? 0 : end - at);
+      handOver(scratch, end, terminal);
     }
+  }
+
+  /** Reads what a greeted peer's socket holds, and returns the bytes, or -1 at its end. */
+  int read(FileDescriptor socket, Scratch scratch, Terminal terminal) throws IOException {
+    int bytes = socket.read(scratch.view.clear(), restBytes, Scratch.BYTES);
+    if (bytes > 0) {
+      scratch.view.put(0, rest, 0, restBytes);
+      handOver(scratch, restBytes + bytes, terminal);
+    }
+    return bytes;
+  }
+
+  private void handOver(Scratch scratch, int end, Terminal terminal) {
+    PacketBuffer buffer = scratch.buffer;
+    int at = 0;
+    while (!stopped && end - at >= PREFIX_BYTES) {
+      int length = buffer.getInt(at);
+      if (length < 0 || length > Circuit.MAX_PACKET_BYTES) {
+        throw new Violation("a packet of " + Integer.toUnsignedString(length) + " bytes");
+      }
+      if (length > end - at - PREFIX_BYTES) {
+        break;
+      }
+      terminal.onPacket(buffer, at + PREFIX_BYTES, length);
+      at += PREFIX_BYTES + length;
+    }
+    keep(scratch, at, stopped ? 0 : end - at);
   }
 
   private void keep(Scratch scratch, int at, int bytes) {

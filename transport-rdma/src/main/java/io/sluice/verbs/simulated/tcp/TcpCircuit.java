@@ -65,7 +65,7 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
   void attach(TcpWire newWire, Terminal newTerminal) {
     wire = newWire;
     terminal = newTerminal;
-    wire.circuits.add(this);
+    wire.add(this);
     wire.loop.register(channel);
   }
 
@@ -174,6 +174,25 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
     }
   }
 
+  /** Reads past Netty, and returns the bytes; or -1 if Netty must look at the socket instead. */
+  int readDirectly() {
+    if (socket == null
+        || terminal == null
+        || !deframer.isGreeted()
+        || !channel.isActive()
+        || hasBacklog()) {
+      return -1;
+    }
+    try {
+      return deframer.read(socket, wire.inbound, terminal);
+    } catch (Violation violation) {
+      end(Terminal.Ending.VIOLATION, violation.explanation());
+    } catch (IOException e) {
+      failure = e;
+    }
+    return -1;
+  }
+
   // This can be called from inside a write, so the terminal hears of it later.
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
@@ -239,10 +258,7 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
   }
 
   private void forget() {
-    wire.circuits.remove(this);
-    if (wire.writer == this) {
-      wire.writer = null;
-    }
+    wire.remove(this);
     if (linger != null) {
       linger.cancel();
     }

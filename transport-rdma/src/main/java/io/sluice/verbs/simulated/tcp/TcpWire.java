@@ -22,17 +22,33 @@ public final class TcpWire implements Wire {
   final @Nullable Tls tls;
   final Scratch inbound = new Scratch();
   final Scratch outbound = new Scratch();
-  final Set<TcpCircuit> circuits = new LinkedHashSet<>();
+  private final Set<TcpCircuit> circuits = new LinkedHashSet<>();
   private final Sockets sockets;
   private final Timers timers = new Timers(System::nanoTime);
 
   /** The circuit whose packets are in the outbound scratch. */
   @Nullable TcpCircuit writer;
 
+  /** The circuit, while there is only one: reading it is then quicker than asking what is ready. */
+  private @Nullable TcpCircuit only;
+
   public TcpWire(Sockets sockets, @Nullable Tls tls) {
     this.sockets = sockets;
     this.tls = tls;
     loop = opened("start", () -> new DrivenLoop(sockets.handlers()));
+  }
+
+  void add(TcpCircuit circuit) {
+    circuits.add(circuit);
+    only = circuits.size() == 1 ? circuit : null;
+  }
+
+  void remove(TcpCircuit circuit) {
+    circuits.remove(circuit);
+    only = circuits.size() == 1 ? circuits.iterator().next() : null;
+    if (circuit.equals(writer)) {
+      writer = null;
+    }
   }
 
   /** Empties the outbound scratch for {@code next}. */
@@ -114,7 +130,8 @@ public final class TcpWire implements Wire {
 
   @Override
   public int progress() {
-    return loop.turn();
+    int bytes = only == null ? -1 : only.readDirectly();
+    return bytes < 0 ? loop.turn() : Integer.signum(bytes) + loop.runTasks();
   }
 
   @Override

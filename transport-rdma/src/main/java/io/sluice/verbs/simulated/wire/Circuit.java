@@ -5,7 +5,7 @@ import io.sluice.verbs.Address;
 /** One end of an ordered, two-way path for packets, with bounded room. */
 public interface Circuit {
   /** The most data in one packet. */
-  int MAX_PAYLOAD_BYTES = Integer.getInteger("tune.payload", 16 * 1024);
+  int MAX_PAYLOAD_BYTES = 16 * 1024;
 
   /** The longest packet, header included. */
   int MAX_PACKET_BYTES = MAX_PAYLOAD_BYTES + 56;
