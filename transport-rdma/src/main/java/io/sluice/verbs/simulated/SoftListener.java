@@ -31,13 +31,13 @@ final class SoftListener extends Resource implements Listener {
     if (unanswered.size() >= limit) {
       // The oldest silent peer makes way, so that silent peers cannot lock out the others.
       unanswered.stream()
-          .filter(SoftEndpoint::isSilent)
+          .filter(waiting -> waiting.connection.isSilent())
           .findFirst()
           .ifPresent(SoftEndpoint::destroy);
     }
     SoftEndpoint endpoint = SoftEndpoint.incoming(this, circuit);
     unanswered.add(endpoint);
-    return endpoint;
+    return endpoint.connection;
   }
 
   boolean isOverfull() {
@@ -57,7 +57,7 @@ final class SoftListener extends Resource implements Listener {
   void release() {
     door.close();
     List.copyOf(unanswered).stream()
-        .filter(SoftEndpoint::isUnannounced)
+        .filter(endpoint -> endpoint.connection.isUnannounced())
         .forEach(SoftEndpoint::destroy);
   }
 }

@@ -201,7 +201,7 @@ final class SoftQueuePair extends Resource implements QueuePair {
       fabric.raise(this, AsyncEvent.Type.QP_LAST_WQE_REACHED);
     }
     if (endpoint != null) {
-      endpoint.onQueuePairFailed();
+      endpoint.connection.onQueuePairFailed();
     }
   }
 
