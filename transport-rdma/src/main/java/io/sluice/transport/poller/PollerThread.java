@@ -68,6 +68,8 @@ public final class PollerThread {
           sleepAt = System.nanoTime() + SPIN_BEFORE_SLEEP_NANOS;
         } else if (System.nanoTime() - sleepAt >= 0) {
           lap.setOpaque(ASLEEP);
+          // An interrupt means nothing to a poller, but would end each of its sleeps at once.
+          var _ = Thread.interrupted();
           poller.sleep(MAX_SLEEP_NANOS);
         }
       }
