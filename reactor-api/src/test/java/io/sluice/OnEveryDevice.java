@@ -4,7 +4,8 @@ import org.junit.jupiter.api.AfterEach;
 
 /** The API's behaviour, which is the same on every device. Each area is an interface of its own. */
 abstract class OnEveryDevice
-    implements StreamCases,
+    implements ConnectingCases,
+        StreamCases,
         CreditCases,
         RegionCases,
         RegionSafetyCases,

@@ -138,6 +138,18 @@ class LimitsTest extends WithChildren {
   }
 
   @Test
+  void anInterruptedPollerStillSleepsAndServes() {
+    Child child = child();
+    List<String> addresses = serve(child, SOFTWARE);
+    addresses.forEach(address -> child.ask("hold", address));
+
+    child.ask("interrupt");
+
+    assertAtRest(child);
+    addresses.forEach(address -> child.ask("visit", address));
+  }
+
+  @Test
   void theSoftwareNicNeedsNoLockedMemory() {
     Child child = childUnder(boundByMemlock());
     child.ask("leave", "locked-kib", 0);

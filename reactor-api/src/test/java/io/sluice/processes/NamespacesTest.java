@@ -3,6 +3,7 @@ package io.sluice.processes;
 import static io.sluice.ErrorCode.CONNECTION_LOST;
 import static io.sluice.ErrorCode.DEVICE_FAILED;
 import static io.sluice.ErrorCode.LIMIT_REACHED;
+import static io.sluice.ErrorCode.NO_DEVICE;
 import static io.sluice.ErrorCode.UNAVAILABLE;
 import static io.sluice.Rig.assertFails;
 import static io.sluice.Rig.await;
@@ -117,6 +118,19 @@ class NamespacesTest extends WithChildren {
     child.ask("visit", child.ask("serve", NAME));
 
     assertThat(temporary.resolve("sluice-root/orders.sock")).exists();
+  }
+
+  @Test
+  void aHostWithNoRdmaLibraryOrDeviceSaysWhatToDoAndUsesTheOtherSchemes() {
+    String hideLibrary =
+        "for file in $(ldconfig -p | grep -o \"/.*/libibverbs.so.1\"); do mount --bind /dev/null $file; done";
+    Child noLibrary = childUnder(within("--mount --net", hideLibrary));
+    Child noDevice = childUnder(within("--mount --net", "mount -t tmpfs none /dev"));
+
+    noLibrary.assertFails(NO_DEVICE, "visit", "rdma://127.0.0.1:7471").contains("apt-get install");
+    noDevice.assertFails(NO_DEVICE, "serve", "rdma://0.0.0.0:0").containsIgnoringCase("RDMA");
+
+    noLibrary.ask("visit", noLibrary.ask("serve", NAME));
   }
 
   @Test

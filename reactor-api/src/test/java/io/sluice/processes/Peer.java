@@ -99,6 +99,13 @@ final class Peer {
         return rounds;
       }
       case "allocate" -> node.allocate(Long.parseLong(words[1])).close();
+      case "fork" -> {
+        for (int i = Integer.parseInt(words[1]); i > 0; i--) {
+          Shell.run("true");
+        }
+      }
+      case "interrupt" ->
+          held.forEach(one -> one.scheduler().schedule(() -> Thread.currentThread().interrupt()));
       case "set" -> set(words[1], Integer.parseInt(words[2]));
       case "renew" -> renew();
       case "leave" -> scarcity.leave(words[1], Integer.parseInt(words[2]));
