@@ -47,6 +47,7 @@ public final class Network {
   private long bytesPerSecond = Long.MAX_VALUE;
   private @Nullable Consumer<String> trace;
   private long nics;
+  private long circuits;
   long receiverNotReady;
   long overruns;
 
@@ -110,6 +111,11 @@ public final class Network {
     route.freeAt = start + bytes * TimeUnit.SECONDS.toNanos(1) / rate;
     long delay = (route.latency == null ? latency : route.latency).applyAsLong(random);
     return route.freeAt + Math.max(0, delay);
+  }
+
+  /** What tells connections apart in the trace. */
+  long nextCircuitNumber() {
+    return ++circuits;
   }
 
   Gid nextGid() {

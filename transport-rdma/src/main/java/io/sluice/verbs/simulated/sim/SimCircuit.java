@@ -23,6 +23,7 @@ final class SimCircuit implements Circuit {
   private final LongArrayQueue arrivals = new LongArrayQueue();
   private final Timers.Timer delivery;
   private final Timers.Timer givingUp;
+  private long number;
   private long patienceNanos;
   private int claimed;
   private boolean closed;
@@ -43,12 +44,14 @@ final class SimCircuit implements Circuit {
   SimCircuit(SimWire wire) {
     this.wire = wire;
     network = wire.network;
+    number = network.nextCircuitNumber();
     delivery = network.timers.timer(this::deliver);
     givingUp = network.timers.timer(this::giveUp);
   }
 
   void join(SimCircuit other) {
     peer = other;
+    other.number = number;
     other.peer = this;
   }
 
@@ -128,7 +131,13 @@ final class SimCircuit implements Circuit {
     if (network.isTraced()) {
       network.note(
           () ->
-              wire.host + " > " + destination.host + " " + Packet.describe(buffer, offset, length));
+              wire.host
+                  + " > "
+                  + destination.host
+                  + " "
+                  + Packet.describe(buffer, offset, length)
+                  + ", connection "
+                  + number);
     }
     receiver.onPacket(buffer, offset, length);
     packets.removeFirst();
