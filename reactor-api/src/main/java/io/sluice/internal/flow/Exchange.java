@@ -20,9 +20,11 @@ import reactor.util.context.Context;
 public final class Exchange<T> extends Flux<T> {
   private final Flux<T> received;
   private final Mono<Void> sending;
+  private final MainOutput main;
   private final Poller poller;
 
-  public Exchange(Flux<T> received, Mono<Void> sending, Poller poller) {
+  public Exchange(Flux<T> received, Mono<Void> sending, MainOutput main, Poller poller) {
+    this.main = main;
     this.received = received;
     this.sending = sending;
     this.poller = poller;
@@ -111,6 +113,10 @@ public final class Exchange<T> extends Flux<T> {
     public void cancel() {
       input.cancel();
       output.dispose();
+      // Just before the send and just after it there is none to cancel, but the peer still waits.
+      if (input instanceof Receiver) {
+        poller.execute(main::abandon);
+      }
     }
   }
 }

@@ -20,7 +20,7 @@ import reactor.util.context.Context;
 public final class MainOutput {
   private final Poller poller;
   private final Stream stream;
-  private boolean busy;
+  private @Nullable Send<?> sending;
   private boolean sendCancelled;
 
   public MainOutput(Poller poller, Stream stream) {
@@ -36,9 +36,9 @@ public final class MainOutput {
             onPoller(
                 () -> {
                   if (isFree(result)) {
-                    busy = true;
                     Send<T> send = new Send<>(codec, result);
-                    result.onCancel(() -> poller.execute(send::cancel));
+                    sending = send;
+                    result.onCancel(send::cancelSoon);
                     send.sendAll(source);
                   }
                 }));
@@ -91,6 +91,7 @@ public final class MainOutput {
    * Ends the output for a handler that has ended, unless a send is still under way. Poller only.
    */
   public void endWithHandler(@Nullable Throwable failure) {
+    boolean busy = isBusy();
     if (failure != null && !busy) {
       stream.fail(Failures.forPeer(failure, Fault.HANDLER_FAILED));
     } else if (!busy) {
@@ -98,7 +99,30 @@ public final class MainOutput {
     }
   }
 
+  /** Fails the output as a cancelled send would, unless one is under way. Poller only. */
+  public void abandon() {
+    if (!isBusy() && stream.isWritable()) {
+      failAsCancelled();
+    }
+  }
+
+  private void failAsCancelled() {
+    sendCancelled = true;
+    stream.fail(
+        new TransportException(
+            Fault.CANCELLED, "A send was cancelled, which ends its connection's output."));
+  }
+
+  /** A cancelled send is over, even if its cancel has yet to have its turn on the poller. */
+  private boolean isBusy() {
+    if (sending != null && sending.cancelled) {
+      sending.cancel();
+    }
+    return sending != null;
+  }
+
   private boolean isFree(MonoSink<Void> result) {
+    boolean busy = isBusy();
     TransportException failure = stream.outputFailure();
     if (failure != null) {
       result.error(Failures.from(failure));
@@ -115,6 +139,7 @@ public final class MainOutput {
 
   private final class Send<T> extends Sender<T> {
     private final MonoSink<Void> result;
+    private volatile boolean cancelled;
     private boolean over;
 
     Send(Codec<T> codec, MonoSink<Void> result) {
@@ -128,7 +153,7 @@ public final class MainOutput {
         return false;
       }
       over = true;
-      busy = false;
+      sending = null;
       stream.setSource(null);
       stop();
       return true;
@@ -164,11 +189,14 @@ public final class MainOutput {
     /** What was discarded would be a gap, so the peer's receive must fail. */
     void cancel() {
       if (end()) {
-        sendCancelled = true;
-        stream.fail(
-            new TransportException(
-                Fault.CANCELLED, "A send was cancelled, which ends its connection's output."));
+        failAsCancelled();
       }
+    }
+
+    /** Any thread. */
+    void cancelSoon() {
+      cancelled = true;
+      poller.execute(this::cancel);
     }
   }
 }

@@ -111,7 +111,8 @@ final class DefaultConnection extends BaseConnection
 
   @Override
   public <T> Flux<T> exchange(Publisher<? extends T> source, Codec<T> codec) {
-    return new Exchange<>(receive(codec), send(source, codec).then(closeOutput()), poller);
+    return new Exchange<>(
+        receive(codec), send(source, codec).then(closeOutput()), ends().output(), poller);
   }
 
   @Override
