@@ -175,12 +175,15 @@ public final class Calls implements Caller {
       Target target, CallPlan plan, Duration timeout) {
     Scheduler clock = target.scheduler();
     long start = clock.now(TimeUnit.NANOSECONDS);
+    // As a signal, because timeout logs an error that comes after it has fired or was cancelled.
     return target
         .await()
+        .materialize()
         .timeout(
             timeout,
             Mono.error(() -> Failures.from(OutgoingCall.deadlineExceeded(plan.route()), true)),
             clock)
+        .<Session>dematerialize()
         .map(
             session ->
                 Map.entry(
