@@ -251,6 +251,8 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
   @Override
   public void detach() {
     flush();
+    // The greeting may still be queued, and closing a detached channel would not release it.
+    channel.flush();
     terminal = null;
     forget();
     channel.deregister();
