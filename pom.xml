@@ -20,6 +20,7 @@
     <module>transport-rdma</module>
     <module>reactor-api</module>
     <module>latency</module>
+    <module>integrations/netty</module>
     <module>examples</module>
     <module>perf</module>
   </modules>
@@ -46,6 +47,13 @@
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>
         <version>4.2.21.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.grpc</groupId>
+        <artifactId>grpc-bom</artifactId>
+        <version>1.85.1</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -1,0 +1,156 @@
+package io.sluice.netty;
+
+import io.netty.channel.ChannelMetadata;
+import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.ServerSocketChannel;
+import io.netty.channel.socket.ServerSocketChannelConfig;
+import io.sluice.transport.Fault;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.session.Doorway;
+import io.sluice.transport.session.Incoming;
+import io.sluice.verbs.VerbsException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.nio.channels.AlreadyBoundException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Listens, and turns each request into a channel that finishes the handshake on its own loop. */
+final class SluiceServerSocketChannel extends SluiceChannel implements ServerSocketChannel {
+  private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
+  private static final int PORTS_TO_TRY = 256;
+
+  private final ServerSocketChannelConfig config = new ServerConfig(this);
+  private final Queue<SluiceSocketChannel> unread = new ArrayDeque<>();
+
+  /** The peers that wait for a read, or are in their handshake. */
+  private final AtomicInteger backlog = new AtomicInteger();
+
+  private @Nullable Doorway doorway;
+
+  SluiceServerSocketChannel(SluiceTransport transport) {
+    super(null, transport);
+  }
+
+  @Override
+  public ServerSocketChannelConfig config() {
+    return config;
+  }
+
+  @Override
+  public ChannelMetadata metadata() {
+    return METADATA;
+  }
+
+  @Override
+  public boolean isActive() {
+    return local != null && isOpen();
+  }
+
+  @Override
+  boolean usesDevice() {
+    return doorway != null;
+  }
+
+  @Override
+  void onRegistered(ChannelPromise promise) {
+    promise.setSuccess();
+  }
+
+  @Override
+  protected void doBind(SocketAddress address) throws BindException {
+    if (doorway != null) {
+      throw new AlreadyBoundException();
+    }
+    InetSocketAddress wanted = Addresses.inet(address);
+    boolean choosesPort = wanted.getPort() == 0 && !transport.scheme.hasPort();
+    for (int tries = 1; doorway == null; tries++) {
+      try {
+        listen(choosesPort ? Addresses.withPort(wanted, Addresses.nextPort()) : wanted);
+      } catch (VerbsException e) {
+        if (!choosesPort
+            || e.reason() != VerbsException.Reason.ADDRESS_IN_USE
+            || tries == PORTS_TO_TRY) {
+          throw (BindException) new BindException(e.getMessage()).initCause(e);
+        }
+      }
+    }
+  }
+
+  private void listen(InetSocketAddress socket) {
+    doorway = new Doorway(driver().poller, Addresses.of(transport.scheme, socket), this::onRequest);
+    local =
+        transport.scheme.hasPort() ? Addresses.withPort(socket, doorway.address().port()) : socket;
+  }
+
+  private void onRequest(Incoming request) {
+    if (backlog.get() >= Math.max(1, config.getBacklog())) {
+      request.refuse(
+          new TransportException(Fault.LIMIT_REACHED, "its backlog is full. Try later."));
+      return;
+    }
+    request.detach();
+    unread.add(new SluiceSocketChannel(this, request));
+    backlog.incrementAndGet();
+    announce();
+  }
+
+  /** Any thread. */
+  void leaveBacklog() {
+    backlog.decrementAndGet();
+  }
+
+  @Override
+  protected void doBeginRead() {
+    readPending = true;
+    if (!unread.isEmpty()) {
+      driver().poller.execute(this::announce);
+    }
+  }
+
+  private void announce() {
+    if (readPending && isRegistered() && !unread.isEmpty()) {
+      readPending = false;
+      pipeline().fireChannelRead(unread.remove());
+      pipeline().fireChannelReadComplete();
+    }
+  }
+
+  @Override
+  void onClose() {
+    if (doorway != null) {
+      doorway.close();
+    }
+    while (!unread.isEmpty()) {
+      unread.remove().unsafe().closeForcibly();
+    }
+  }
+
+  @Override
+  protected Object filterOutboundMessage(Object message) {
+    throw onlyListens();
+  }
+
+  @Override
+  protected void doWrite(ChannelOutboundBuffer out) {
+    throw onlyListens();
+  }
+
+  private static UnsupportedOperationException onlyListens() {
+    return new UnsupportedOperationException("A server channel only listens.");
+  }
+
+  @Override
+  protected AbstractUnsafe newUnsafe() {
+    return new AbstractUnsafe() {
+      @Override
+      public void connect(SocketAddress to, SocketAddress from, ChannelPromise promise) {
+        safeSetFailure(promise, onlyListens());
+      }
+    };
+  }
+}
