@@ -18,6 +18,11 @@
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
+      <artifactId>sluice-netty</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
       <artifactId>sluice-latency</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -70,12 +75,10 @@
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-netty</artifactId>
-      <version>1.85.1</version>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-stub</artifactId>
-      <version>1.85.1</version>
     </dependency>
   </dependencies>
 

@@ -5,8 +5,10 @@ import io.sluice.perf.compare.contenders.AeronUdp;
 import io.sluice.perf.compare.contenders.AgronaRing;
 import io.sluice.perf.compare.contenders.Contender;
 import io.sluice.perf.compare.contenders.Grpc;
+import io.sluice.perf.compare.contenders.NettyEcho;
 import io.sluice.perf.compare.contenders.RSocketTcp;
 import io.sluice.perf.compare.contenders.SluiceNode;
+import io.sluice.perf.compare.contenders.Sockets;
 
 /** Every contender, by name. A {@link Workload} says who meets whom. */
 enum Entry {
@@ -18,6 +20,9 @@ enum Entry {
   AERON_UDP,
   RSOCKET,
   GRPC,
+  GRPC_ON_SLUICE,
+  NETTY,
+  NETTY_ON_SLUICE,
   UCX;
 
   /** Called in the contender's own processes, so that no other loads its classes. */
@@ -30,7 +35,10 @@ enum Entry {
       case AERON_IPC -> new AeronIpc();
       case AERON_UDP -> new AeronUdp();
       case RSOCKET -> new RSocketTcp();
-      case GRPC -> Grpc.overEpoll();
+      case GRPC -> new Grpc(Sockets.epoll());
+      case GRPC_ON_SLUICE -> new Grpc(Sockets.shm());
+      case NETTY -> new NettyEcho(Sockets.epoll());
+      case NETTY_ON_SLUICE -> new NettyEcho(Sockets.shm());
       case UCX -> throw new IllegalStateException("UCX is a program of its own.");
     };
   }

@@ -4,6 +4,9 @@ import static io.sluice.perf.compare.Entry.AERON_IPC;
 import static io.sluice.perf.compare.Entry.AERON_UDP;
 import static io.sluice.perf.compare.Entry.AGRONA;
 import static io.sluice.perf.compare.Entry.GRPC;
+import static io.sluice.perf.compare.Entry.GRPC_ON_SLUICE;
+import static io.sluice.perf.compare.Entry.NETTY;
+import static io.sluice.perf.compare.Entry.NETTY_ON_SLUICE;
 import static io.sluice.perf.compare.Entry.RSOCKET;
 import static io.sluice.perf.compare.Entry.SLUICE_CROWDED;
 import static io.sluice.perf.compare.Entry.SLUICE_SHM;
@@ -48,6 +51,10 @@ enum Workload {
       List.of(new Match(SLUICE_TCP, AERON_UDP, 1.0))),
   CALL("request and response", Shape.CALL, 64, Metric.P50_NS, besideRpc(1.0 / 30, 1)),
   SERVER_STREAM("server stream", Shape.SERVER_STREAM, 64, Metric.MSG_PER_S, besideRpc(null, 5)),
+  NETTY_ECHO(
+      "Netty echo", Shape.ECHO, 64, Metric.P50_NS, List.of(new Match(NETTY_ON_SLUICE, NETTY, 0.1))),
+  GRPC_CALL(
+      "gRPC call", Shape.CALL, 64, Metric.P50_NS, List.of(new Match(GRPC_ON_SLUICE, GRPC, 0.5))),
   READ(
       "one-sided reads",
       Shape.READ,

@@ -15,11 +15,7 @@ import io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
-import io.netty.channel.ChannelFactory;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.ServerChannel;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.epoll.EpollSocketChannel;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,7 +23,6 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.function.Function;
 
 /** gRPC over any Netty transport, with handlers and listeners on the event loop. */
 public final class Grpc implements Contender {
@@ -35,27 +30,15 @@ public final class Grpc implements Contender {
   private static final int WINDOW_BYTES = 4 << 20;
   private static final int READY_BYTES = 256 << 10;
 
-  private final Function<Work, EventLoopGroup> loops;
-  private final ChannelFactory<? extends ServerChannel> serverChannels;
-  private final ChannelFactory<? extends io.netty.channel.Channel> channels;
+  private final Sockets sockets;
 
-  Grpc(
-      Function<Work, EventLoopGroup> loops,
-      ChannelFactory<? extends ServerChannel> serverChannels,
-      ChannelFactory<? extends io.netty.channel.Channel> channels) {
-    this.loops = loops;
-    this.serverChannels = serverChannels;
-    this.channels = channels;
-  }
-
-  /** Over TCP on loopback. */
-  public static Grpc overEpoll() {
-    return new Grpc(EventLoops::single, EpollServerSocketChannel::new, EpollSocketChannel::new);
+  public Grpc(Sockets sockets) {
+    this.sockets = sockets;
   }
 
   @Override
   public String serve(Work work) throws IOException {
-    EventLoopGroup loop = loops.apply(work);
+    EventLoopGroup loop = sockets.loops.apply(work);
     var service =
         ServerServiceDefinition.builder(SERVICE)
             .addMethod(
@@ -65,7 +48,7 @@ public final class Grpc implements Contender {
                     : ServerCalls.asyncUnaryCall(Grpc::echo));
     var server =
         NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
-            .channelFactory(serverChannels)
+            .channelFactory(sockets.serverChannels)
             .bossEventLoopGroup(loop)
             .workerEventLoopGroup(loop)
             .directExecutor()
@@ -78,11 +61,11 @@ public final class Grpc implements Contender {
 
   @Override
   public Driver connect(Work work, String port) {
-    EventLoopGroup loop = loops.apply(work);
+    EventLoopGroup loop = sockets.loops.apply(work);
     Channel channel =
         NettyChannelBuilder.forAddress(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port)))
-            .channelFactory(channels)
+            .channelFactory(sockets.channels)
             .eventLoopGroup(loop)
             .usePlaintext()
             .directExecutor()
