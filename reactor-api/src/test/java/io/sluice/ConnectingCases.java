@@ -41,9 +41,9 @@ interface ConnectingCases {
 
   @Test
   default void moreBusyConnectionsThanOneCompletionQueueHoldsAllGoOn() {
-    // Three of these fill a queue.
-    Settings.Builder deep = Rig.settings().depth(1024).slotBytes(256);
-    int count = rig().scaled(20_000);
+    // Seven of these fill a queue.
+    Settings.Builder deep = Rig.settings().depth(512).slotBytes(256);
+    int count = rig().scaled(10_000);
     Server server =
         await(
             rig()
@@ -52,7 +52,7 @@ interface ConnectingCases {
                     rig().freshAddress(), c -> c.send(c.receive(Codec.int32()), Codec.int32())));
     Node client = rig().node(deep);
     List<Connection> connections =
-        IntStream.range(0, 4).mapToObj(_ -> await(client.connect(server.address()))).toList();
+        IntStream.range(0, 8).mapToObj(_ -> await(client.connect(server.address()))).toList();
 
     Flux<List<Integer>> echoes =
         Flux.fromIterable(connections)

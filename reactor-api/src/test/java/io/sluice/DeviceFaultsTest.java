@@ -95,9 +95,11 @@ class DeviceFaultsTest {
 
   @Test
   void aConnectionThatGetsNoCompletionQueueIsRefusedAndABurstOverrunsNone() {
-    int depth = 1024;
+    // Seven of these fill a queue.
+    int depth = 512;
     Peers first = Peers.of(rig, quiet().depth(depth).slotBytes(256));
-    List<Peers> all = new ArrayList<>(List.of(first, first.again(), first.again()));
+    List<Peers> all = new ArrayList<>(List.of(first));
+    IntStream.range(0, 6).forEach(_ -> all.add(first.again()));
     String address = await(first.owner().listen(rig.freshAddress(), _ -> Mono.never())).address();
     network
         .host("0")
@@ -105,7 +107,7 @@ class DeviceFaultsTest {
 
     assertFails(first.user().connect(address), LIMIT_REACHED);
 
-    IntStream.range(0, 7).forEach(_ -> all.add(first.again()));
+    IntStream.range(0, 10).forEach(_ -> all.add(first.again()));
     List<Ending> streams = new ArrayList<>();
     for (Peers peers : all) {
       streams.add(Ending.of(peers.connection().receive(Codec.bytes())));
