@@ -34,14 +34,12 @@ public final class Fabrics {
    * @throws VerbsException if the device, a library or a JVM flag that it needs is missing
    */
   public static Fabric open(Scheme scheme) {
+    checkJvmFlags();
     return switch (scheme) {
       case RDMA -> IbverbsFabric.open();
       case TCP -> software(() -> new TcpWire(Sockets.best(), null));
       case SHM -> software(() -> new ShmWire(ShmDirectory.configured()));
-      case SIM -> {
-        checkJvmFlags();
-        yield THIS_JVM.open();
-      }
+      case SIM -> THIS_JVM.open();
     };
   }
 
