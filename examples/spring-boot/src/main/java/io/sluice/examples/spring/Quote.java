@@ -1,0 +1,4 @@
+package io.sluice.examples.spring;
+
+/** A price. Spring encodes it as CBOR. */
+public record Quote(String symbol, long cents) {}

@@ -1,0 +1,5 @@
+/** Sluice's counters as Micrometer meters. */
+@NullMarked
+package io.sluice.micrometer;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** RSocket over Sluice. Start from {@link io.sluice.rsocket.SluiceTransport}. */
+@NullMarked
+package io.sluice.rsocket;
+
+import org.jspecify.annotations.NullMarked;

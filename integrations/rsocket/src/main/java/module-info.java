@@ -1,0 +1,9 @@
+/** An RSocket transport over Sluice. */
+@SuppressWarnings("requires-transitive-automatic") // RSocket has no descriptor.
+module io.sluice.rsocket {
+  requires transitive io.sluice;
+  requires transitive rsocket.core;
+  requires io.netty.common;
+
+  exports io.sluice.rsocket;
+}

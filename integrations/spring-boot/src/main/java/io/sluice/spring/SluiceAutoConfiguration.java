@@ -1,0 +1,40 @@
+package io.sluice.spring;
+
+import io.sluice.Node;
+import io.sluice.Settings;
+import io.sluice.micrometer.SluiceMetrics;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.rsocket.autoconfigure.RSocketServerAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/**
+ * Moves an application's RSocket routes and its {@code RSocketRequester} onto the address in {@code
+ * sluice.rsocket.address}. They run on the application's {@link Node} bean, or else on one made
+ * from its {@link Settings} bean or the defaults.
+ */
+@AutoConfiguration(before = RSocketServerAutoConfiguration.class)
+@Import({ServerConfiguration.class, RequesterConfiguration.class})
+public final class SluiceAutoConfiguration {
+  SluiceAutoConfiguration() {}
+
+  @Bean(destroyMethod = "close")
+  @ConditionalOnMissingBean
+  Node sluiceNode(ObjectProvider<Settings> settings) {
+    return Node.create(settings.getIfAvailable(() -> Settings.builder().build()));
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(SluiceMetrics.class)
+  static class MetricsConfiguration {
+    @Bean
+    @ConditionalOnMissingBean
+    SluiceMetrics sluiceMetrics(Node node) {
+      return new SluiceMetrics(node);
+    }
+  }
+}
