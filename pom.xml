@@ -21,7 +21,12 @@
     <module>reactor-api</module>
     <module>latency</module>
     <module>integrations/netty</module>
+    <module>integrations/rsocket</module>
+    <module>integrations/micrometer</module>
+    <module>integrations/spring-boot</module>
+    <module>bom</module>
     <module>examples</module>
+    <module>examples/spring-boot</module>
     <module>perf</module>
   </modules>
 
@@ -197,6 +202,77 @@
                   <compilerArgs combine.children="append">
                     <arg>${errorprone.checks} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.sluice</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-deploy-plugin</artifactId>
+            <version>3.2.0</version>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>old-jdk</id>
+      <activation>
+        <jdk>(,25)</jdk>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.6.3</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireJavaVersion>
+                      <version>25</version>
+                      <message>Building Sluice needs JDK 25 or later, not ${java.version}. Set JAVA_HOME to one.</message>
+                    </requireJavaVersion>
+                  </rules>
                 </configuration>
               </execution>
             </executions>

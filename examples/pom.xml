@@ -10,6 +10,10 @@
   <artifactId>sluice-examples</artifactId>
   <description>Small runnable programs</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>

@@ -1,0 +1,86 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.sluice</groupId>
+    <artifactId>sluice-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>sluice-bom</artifactId>
+  <packaging>pom</packaging>
+  <description>One version for all of Sluice's libraries</description>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-transport-rdma</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-reactor-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-latency</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-simulation</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-netty</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-rsocket</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-spring-boot</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <build>
+    <plugins>
+      <!-- Drops the parent, whose versions of JUnit and others would be forced on every importer. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+            <configuration>
+              <updatePomFile>true</updatePomFile>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <pomElements>
+                <description>keep</description>
+                <dependencyManagement>keep</dependencyManagement>
+                <dependencies>remove</dependencies>
+              </pomElements>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
