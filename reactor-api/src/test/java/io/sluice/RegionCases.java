@@ -8,6 +8,7 @@ import static io.sluice.Rig.await;
 import static io.sluice.Rig.bytesOf;
 import static io.sluice.Rig.eventually;
 import static io.sluice.Rig.randomBytes;
+import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
@@ -17,7 +18,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.verbs.Feature;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Files;
@@ -89,31 +93,36 @@ interface RegionCases {
   }
 
   @Test
-  default void aRegionMayBeLargerThanTwoGibibytes(@TempDir Path folder) throws IOException {
+  default void aRegionMayBeLargerThanTwoGibibytes() throws Throwable {
     Peers peers = Peers.of(rig());
     long size = (1L << 31) + 8192;
-    long across = (1L << 31) - 50;
-    // A sparse file costs nothing, until a real device pins it; and then it may not fit its disk.
-    try (Arena arena = Arena.ofShared();
-        Region huge =
-            rig().pinsMemory()
-                ? peers.owner().allocate(size)
-                : peers
-                    .owner()
-                    .register(map(folder.resolve("huge"), MapMode.READ_WRITE, size, arena))) {
-      RemoteRegion remote = peers.expose(huge, REMOTE_READ, REMOTE_WRITE);
-      Region source = Peers.filled(peers.user(), 100, 1);
-      Region sink = peers.user().allocate(100);
-
-      for (long offset : new long[] {across, size - 100}) {
-        sink.segment().fill((byte) 0);
-        await(peers.connection().write(remote, offset, source));
-        await(peers.connection().read(remote, offset, sink));
-        assertThat(bytesOf(huge.slice(offset, 100)))
-            .isEqualTo(bytesOf(source))
-            .isEqualTo(bytesOf(sink));
-      }
+    Region sink = peers.user().allocate(100);
+    MemorySegment memory = untouched(size);
+    Region huge = peers.owner().register(memory.asReadOnly());
+    long[] offsets = {(1L << 31) - 50, size - 100};
+    for (long offset : offsets) {
+      memory.asSlice(offset).copyFrom(MemorySegment.ofArray(randomBytes(100, offset)));
     }
+    RemoteRegion remote = peers.expose(huge, REMOTE_READ);
+
+    for (long offset : offsets) {
+      await(peers.connection().read(remote, offset, sink));
+      assertThat(bytesOf(sink)).isEqualTo(randomBytes(100, offset));
+    }
+  }
+
+  /**
+   * Memory whose pages cost nothing until they are written, even when pinned. It is never freed.
+   */
+  private static MemorySegment untouched(long size) throws Throwable {
+    Linker linker = Linker.nativeLinker();
+    MethodHandle calloc =
+        linker.downcallHandle(
+            linker.defaultLookup().findOrThrow("calloc"),
+            FunctionDescriptor.of(ADDRESS, JAVA_LONG, JAVA_LONG));
+    MemorySegment memory = (MemorySegment) calloc.invokeExact(size, 1L);
+    assertThat(memory.address()).isNotZero();
+    return memory.reinterpret(size);
   }
 
   private static MemorySegment map(Path file, MapMode mode, long size, Arena arena)

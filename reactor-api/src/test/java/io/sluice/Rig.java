@@ -62,10 +62,6 @@ public final class Rig implements AutoCloseable {
     return device().linkLayer() == LinkLayer.IWARP;
   }
 
-  public boolean pinsMemory() {
-    return scheme.equals("rdma");
-  }
-
   /** How an access ends that the peer's device refuses. */
   public ErrorCode[] accessErrors() {
     return isIwarp()

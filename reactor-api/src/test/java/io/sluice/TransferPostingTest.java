@@ -125,6 +125,17 @@ class TransferPostingTest {
   }
 
   @Test
+  void aRefusalThatIsSlowToCompleteIsNotHiddenByADisconnect() {
+    connect(LinkLayer.ROCE);
+    RemoteRegion claimed =
+        Peers.withEveryRight(peers.expose(peers.owner().allocate(8), REMOTE_READ));
+    host.delayCompletions(Duration.ofMillis(50), Duration.ZERO);
+
+    assertFails(
+        peers.connection().write(claimed, 0, peers.user().allocate(8)), ErrorCode.ACCESS_DENIED);
+  }
+
+  @Test
   void memoryThatCannotBePinnedFailsItsTransferAlone() {
     connect(LinkLayer.ROCE);
     RemoteRegion remote = peers.expose(peers.owner().allocate(8), REMOTE_READ);
@@ -137,7 +148,7 @@ class TransferPostingTest {
   }
 
   @Test
-  void onIwarpAWriteIsConfirmedByAnEmptyReadAndItsSourceStaysOutOfThePeersReach() {
+  void onIwarpAWriteIsConfirmedByAReadOfOneByteAndItsSourceStaysOutOfThePeersReach() {
     connect(LinkLayer.IWARP);
     Region source = peers.user().allocate(64);
 
@@ -146,7 +157,7 @@ class TransferPostingTest {
             .connection()
             .write(peers.expose(peers.owner().allocate(64), REMOTE_WRITE), 0, source));
 
-    assertThat(posted).containsExactly(64L, 0L);
+    assertThat(posted).containsExactly(64L, 1L);
     assertThat(network.canReach(source.segment())).isFalse();
   }
 

@@ -188,8 +188,16 @@ public abstract class OneSided implements RemoteMemory {
                   if (operation == Operation.READ) {
                     requireWritable(region);
                   }
+                  // A busy siw breaks the connection over a READ of no bytes, but not over a WRITE.
+                  boolean emptyRead = operation == Operation.READ && region.size() == 0;
                   Pending pending =
-                      new Pending(operation, remote, offset, region, onPosted, result);
+                      new Pending(
+                          emptyRead ? Operation.WRITE : operation,
+                          remote,
+                          offset,
+                          region,
+                          onPosted,
+                          result);
                   pending.immediate(immediate);
                   submit(pending);
                 });

@@ -40,7 +40,7 @@ public record Hello(
 
   private static final int MAGIC = 0x45434c53; // "SLCE"
   private static final int REFUSAL_MAGIC = 0x4f4e4c53; // "SLNO"
-  private static final int BYTES = 44;
+  static final int BYTES = 44;
   private static final int REFUSAL_HEADER_BYTES = 6;
 
   public static Hello of(Limits limits, int features, long nonceHigh, long nonceLow) {

@@ -38,10 +38,10 @@ public final class Transfers {
   private final long idBase;
   private final Meters meters;
   private final int pieceBytes;
-  private final boolean confirmsWrites;
   private final SendBatch batch = new SendBatch(DEPTH, 1);
   private final ArrayDeque<Transfer> waiting = new ArrayDeque<>();
   private final @Nullable Transfer[] places = new Transfer[DEPTH];
+  private @Nullable Landmark landmark;
   private long queued;
   private long completed;
 
@@ -51,15 +51,18 @@ public final class Transfers {
       MemorySegment scratch,
       MemoryRegion scratchRegion,
       long idBase,
-      boolean confirmsWrites,
       Meters meters) {
     this.queuePair = queuePair;
     this.scratch = scratch;
     this.scratchRegion = scratchRegion;
     this.idBase = idBase;
-    this.confirmsWrites = confirmsWrites;
     this.meters = meters;
     pieceBytes = Math.min(MAX_PIECE_BYTES, device.maxMessageBytes());
+  }
+
+  /** From now on a WRITE ends only once a READ of the peer's landmark has followed it. */
+  public void confirmWritesAt(Landmark peers) {
+    landmark = peers;
   }
 
   /** The caller bounds how many are outstanding. */
@@ -126,10 +129,12 @@ public final class Transfers {
 
   private SendRequest nextPiece(Transfer transfer, long id) {
     long left = transfer.length - transfer.queuedBytes;
-    boolean confirm = confirmsWrites && transfer.operation != Operation.READ && transfer.length > 0;
-    if (confirm && left == 0) {
-      // An iWARP WRITE completes once sent. An empty READ behind it completes once it is placed.
-      return batch.read(id, transfer.remoteAddress, transfer.remoteKey).buffer(scratchRegion, 0, 0);
+    Landmark confirm =
+        transfer.operation != Operation.READ && transfer.length > 0 ? landmark : null;
+    if (confirm != null && left == 0) {
+      return batch
+          .read(id, confirm.address(), confirm.key())
+          .buffer(scratchRegion, (long) RequestIds.index(id) * Long.BYTES, confirm.length());
     }
     // The peer is told the length of the request that carries the immediate, so that goes whole.
     int bytes =
@@ -145,7 +150,7 @@ public final class Transfers {
     if (transfer.operation == Operation.WRITE_WITH_IMMEDIATE) {
       request.immediate(transfer.immediate);
     }
-    transfer.allQueued = bytes == left && !confirm;
+    transfer.allQueued = bytes == left && confirm == null;
     return withBuffer(request, transfer, bytes);
   }
 

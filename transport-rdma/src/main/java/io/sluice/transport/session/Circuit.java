@@ -8,6 +8,7 @@ import io.sluice.transport.Meter;
 import io.sluice.transport.Meters;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.link.Hello;
+import io.sluice.transport.link.Landmark;
 import io.sluice.transport.link.RequestIds;
 import io.sluice.transport.link.Transfer;
 import io.sluice.transport.link.Transfers;
@@ -25,6 +26,7 @@ import io.sluice.verbs.ConnectParameters;
 import io.sluice.verbs.ConnectionEvent;
 import io.sluice.verbs.Endpoint;
 import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.MemoryRegion;
 import io.sluice.verbs.ServiceType;
 import java.time.Duration;
 import java.util.List;
@@ -47,19 +49,24 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
     void onClosed(@Nullable TransportException failure);
   }
 
+  private static final Duration LINGER = Duration.ofSeconds(1);
+
   final Poller poller;
   final Limits limits;
   final Meters meters;
   final Timer deadline;
+  private final Timer linger;
   private final Observer observer;
   private @Nullable Address dialled;
   private @Nullable Endpoint endpoint;
   private @Nullable Queues queues;
   private @Nullable Transfers transfers;
+  private @Nullable Landmark landmark;
   private @Nullable TransportException failure;
   private boolean failureIsVague;
   private boolean open;
   private boolean ending;
+  private boolean lingering;
   private boolean ended;
 
   Circuit(Poller poller, Limits limits, Observer observer) {
@@ -68,6 +75,7 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
     this.observer = observer;
     meters = new Meters(poller.clock());
     deadline = poller.newTimer(this::onDeadline);
+    linger = poller.newTimer(this::finish);
   }
 
   /** Creates the queues, and returns what to tell the peer. */
@@ -153,7 +161,9 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
     }
     try {
       begin(incoming.adoptOn(poller));
-      endpoint().accept(prepareAccept(incoming.request()));
+      ConnectParameters answer = prepareAccept(incoming.request());
+      learnLandmark(incoming.request());
+      endpoint().accept(answer);
     } catch (RuntimeException | OutOfMemoryError e) {
       TransportException why = TransportException.from(e);
       if (endpoint != null) {
@@ -189,8 +199,17 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
             scratch.memory(),
             scratch.region(),
             queues.idBase,
-            confirmsWrites && queues.device.linkLayer() == LinkLayer.IWARP,
             meters);
+    if (confirmsWrites && queues.device.linkLayer() == LinkLayer.IWARP) {
+      MemoryRegion readable = queues.allocate(1, Set.of(Access.REMOTE_READ)).region();
+      landmark = new Landmark(readable.address(), readable.remoteKey());
+    }
+  }
+
+  private void learnLandmark(ConnectionEvent fromPeer) {
+    if (landmark != null) {
+      requireNonNull(transfers).confirmWritesAt(Landmark.afterHello(fromPeer.privateData()));
+    }
   }
 
   /** What to tell the peer; {@code request} is its own offer, when it spoke first. */
@@ -199,7 +218,7 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
     int reads = Math.min(Transfers.DEPTH, capabilities().maxReadsInFlight());
     ConnectParameters usual = ConnectParameters.of(privateData, reads);
     return new ConnectParameters(
-        privateData,
+        landmark == null ? privateData : landmark.appendTo(privateData),
         request == null ? reads : Math.min(reads, request.responderResources()),
         request == null ? reads : Math.min(reads, request.initiatorDepth()),
         usual.retryCount(),
@@ -224,13 +243,23 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
 
   @Override
   public final void onEvent(ConnectionEvent event) {
+    if (lingering && event.type() == ConnectionEvent.Type.REJECTED) {
+      fail(rejection(event));
+    } else if (lingering && event.type() != ConnectionEvent.Type.ESTABLISHED) {
+      finish();
+    }
     if (ending) {
       return;
     }
     try {
       switch (event.type()) {
         case ROUTE_RESOLVED -> endpoint().connect(prepareConnect());
-        case ESTABLISHED -> onEstablished(event);
+        case ESTABLISHED -> {
+          onEstablished(event);
+          if (dialled != null) {
+            learnLandmark(event);
+          }
+        }
         case ADDR_ERROR, ROUTE_ERROR -> fail(cannotConnect(Fault.BAD_ADDRESS, event.explanation()));
         case CONNECT_ERROR, UNREACHABLE ->
             fail(cannotConnect(Fault.UNAVAILABLE, event.explanation()));
@@ -309,7 +338,7 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
   private void onFailedCompletion(Completion completion, boolean isTransfer) {
     TransportException why = TransportException.from(completion);
     if (completion.status() == CompletionStatus.WR_FLUSH_ERR) {
-      lose(why);
+      onFlush(why);
       return;
     }
     // A transfer that an agreed close cuts short ends as closed, whatever the device made of it.
@@ -320,6 +349,19 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
         why.fault() == Fault.ACCESS_DENIED
             ? new TransportException(Fault.CONNECTION_LOST, why.getMessage())
             : why);
+  }
+
+  /**
+   * A flush tells no reason, so the connection manager gets a moment to: siw flushes before it
+   * reports a rejection. And if the device refused the peer an access, disconnecting at once could
+   * overtake the refusal and hide it.
+   */
+  private void onFlush(TransportException why) {
+    if (!ending) {
+      lose(why);
+      lingering = true;
+      linger.start(LINGER);
+    }
   }
 
   @Override
@@ -348,6 +390,7 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
 
   final void finish() {
     ending = true;
+    lingering = false;
     poller.raise(this);
   }
 
@@ -376,9 +419,9 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
       } catch (RuntimeException | OutOfMemoryError e) {
         fail(TransportException.from(e));
       }
-    } else if (!ended) {
+    } else if (!ended && !lingering) {
       end();
-    } else if (transfers != null) {
+    } else if (ended && transfers != null) {
       transfers.failAll(cause());
     }
   }
@@ -396,6 +439,7 @@ public abstract class Circuit extends Signal implements Events.Owner, Completion
     }
     ended = true;
     deadline.cancel();
+    linger.cancel();
     if (open && mayEndQuietly()) {
       failure = null;
     }
