@@ -7,6 +7,7 @@ import static io.sluice.verbs.ConnectionEvent.Type.ESTABLISHED;
 import static io.sluice.verbs.ConnectionEvent.Type.MULTICAST_JOIN;
 import static io.sluice.verbs.conformance.Refusals.assertUnsupported;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.verbs.Address;
 import io.sluice.verbs.AddressHandle;
@@ -43,6 +44,20 @@ interface DatagramCases {
 
               assertThat(Gid.ofSender(MemorySegment.ofArray(inbox.bytes())))
                   .isEqualTo(pair.client().gid().gid());
+            });
+  }
+
+  @Test
+  default void aDatagramCarriesAnImmediate(Rig rig) {
+    byHand(rig)
+        .ifPresent(
+            pair -> {
+              Memory inbox = pair.server().receive(1, 128);
+              Memory message = pair.client().memory(16);
+              SendBatch batch = datagram(pair.client(), toServer(pair, QUEUE_KEY), message);
+              batch.get(0).immediate(0x80010203);
+              pair.client().post(batch);
+              assertThat(expect(pair, inbox, message).immediate()).isEqualTo(0x80010203);
             });
   }
 
@@ -116,6 +131,7 @@ interface DatagramCases {
           Feature.MULTICAST, () -> probe.queuePair.attachMulticast(new Gid(0xff0eL << 48, 1), 0));
       return;
     }
+    assumeTrue(rig.subject.isAlone(), "a group could have members on other hosts");
     Address local = rig.listener().address();
     Address group =
         Address.parse(

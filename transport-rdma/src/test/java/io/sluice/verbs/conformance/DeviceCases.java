@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What a device says about itself, and whether the manual agrees. */
@@ -25,6 +26,14 @@ interface DeviceCases {
   default void theManualListsWhatTheDeviceHas(Rig rig) throws IOException {
     Capabilities capabilities = rig.resolve().capabilities;
     Map<String, String> column = DeviceTable.column(rig.subject.column());
+    List<String> checkedRows =
+        Stream.of(
+                Stream.of("---", "Link layer", "Buffers per request, at least"),
+                Stream.of(Feature.values()).map(Feature::name),
+                Stream.of(Trait.values()).map(trait -> trait.row))
+            .flatMap(rows -> rows)
+            .toList();
+    assertThat(column).containsOnlyKeys(checkedRows);
     assertThat(column.get("Link layer")).isEqualToIgnoringCase(capabilities.linkLayer().name());
     assertThat(capabilities.maxBuffers())
         .isGreaterThanOrEqualTo(Integer.parseInt(column.get("Buffers per request, at least")));

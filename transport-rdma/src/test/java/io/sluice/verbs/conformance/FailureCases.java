@@ -50,7 +50,7 @@ interface FailureCases {
     Pair pair = rig.connect();
     Memory inbox = pair.server().receive(1, 63);
     pair.client().send(2, 64);
-    if (pair.client().isIwarp() || rig.promises("A receive too small is REM_INV_REQ_ERR")) {
+    if (pair.client().isIwarp() || rig.promises(Trait.SMALL_RECEIVE_STATUS)) {
       pair.client().expectFault(2, REM_INV_REQ_ERR);
     } else {
       assertThat(pair.client().next().status()).isIn(REM_INV_REQ_ERR, REM_OP_ERR);
@@ -76,7 +76,7 @@ interface FailureCases {
                     .read(1, source.address(), source.key())
                     .buffer(sink.region, 0, 8)
                     .signalled()));
-    if (!rig.promises("With no responder resources, no READ is served")) {
+    if (!rig.promises(Trait.RESPONDER_RESOURCES)) {
       // siw gives the initiator the depth that it asked for, whatever the acceptor offers.
       client.expect(1, CompletionKind.READ);
       return;

@@ -51,8 +51,11 @@ interface NotificationCases {
     Pair pair = rig.connect();
     CompletionQueue queue = pair.server().completions;
     queue.armSolicited();
-    if (rig.promises("A solicited arm ignores other messages")) {
-      pair.probe();
+    pair.probe();
+    if (!rig.promises(Trait.SOLICITED_ONLY)) {
+      assertEvents(rig, queue, 1);
+      rig.passive.completionEvents.clear();
+      queue.armSolicited();
     }
     assertEvents(rig, queue, 0);
     pair.server().receive(1, 8);
@@ -68,7 +71,7 @@ interface NotificationCases {
     pair.server().completions.armSolicited();
     pair.disconnect();
     pair.server().expect(1, WR_FLUSH_ERR);
-    if (rig.promises("A failure raises a solicited arm")) {
+    if (rig.promises(Trait.FAILURE_IS_SOLICITED)) {
       assertEvents(rig, pair.server().completions, 1);
     }
   }

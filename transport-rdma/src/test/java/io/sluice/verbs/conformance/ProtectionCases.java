@@ -12,9 +12,11 @@ import static io.sluice.verbs.VerbsException.Reason.INVALID;
 import static io.sluice.verbs.conformance.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.verbs.AsyncEvent;
 import io.sluice.verbs.CompletionKind;
 import io.sluice.verbs.MemoryRegion;
 import io.sluice.verbs.ProtectionDomain;
+import io.sluice.verbs.QueuePairState;
 import io.sluice.verbs.ReceiveBatch;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
@@ -26,6 +28,17 @@ interface ProtectionCases {
   @Test
   default void aWrongKeyIsRefused(Rig rig) {
     assertNoAccess(rig, (pair, memory) -> new Target(memory.address(), memory.key() ^ 0x5a5a00));
+  }
+
+  @Test
+  default void theEndThatRefusesAnAccessFailsTooAndMayBeToldWhy(Rig rig) {
+    Pair pair = rig.connect();
+    Memory target = pair.server().memory(8, LOCAL_WRITE);
+    pair.expectWriteRefused(target, target.address(), target.key());
+    pair.server().awaitState(QueuePairState.ERROR);
+    if (rig.promises(Trait.ACCESS_ERROR_EVENT)) {
+      rig.passive.await(AsyncEvent.Type.QP_ACCESS_ERR, pair.server().queuePair);
+    }
   }
 
   @Test
@@ -121,7 +134,7 @@ interface ProtectionCases {
     Memory source = pair.server().memory(8);
     Memory sink = pair.client().memory(8, LOCAL_WRITE);
     pair.client().read(1, sink, source.address(), source.key());
-    if (rig.promises("READ's sink needs REMOTE_WRITE")) {
+    if (rig.promises(Trait.SINK_NEEDS_REMOTE_WRITE)) {
       assertThat(pair.client().next().status()).isNotEqualTo(SUCCESS);
       sink.assertUntouched();
     } else {

@@ -187,7 +187,7 @@ interface RemoteMemoryCases {
   default void aZeroBasedRegionIsAddressedByOffset(Rig rig) {
     Pair pair = rig.connect();
     Memory source = pair.client().memory(16);
-    if (!rig.promises("ZERO_BASED regions")) {
+    if (!rig.promises(Trait.ZERO_BASED_REGIONS)) {
       assertThat(Refusals.assertRefused(() -> pair.server().memory(64, ZERO_BASED)))
           .hasMessageContaining("ZERO_BASED");
       return;

@@ -29,7 +29,7 @@ final class Rig implements AutoCloseable {
   static final ConnectParameters PLAIN = ConnectParameters.of(new byte[0], 4);
   private static final long PAUSE_NANOS = 100_000;
 
-  final VerbsConformance subject;
+  final Subject subject;
   final Host active;
   final Host passive;
   private final List<Host> hosts = new ArrayList<>();
@@ -37,7 +37,7 @@ final class Rig implements AutoCloseable {
   private final Arena arena = Arena.ofShared();
   private Listener listener;
 
-  Rig(VerbsConformance subject) {
+  Rig(Subject subject) {
     this.subject = subject;
     active = openHost();
     passive = openHost();
@@ -55,10 +55,10 @@ final class Rig implements AutoCloseable {
     return host.fabric;
   }
 
-  /** Whether the device's column in the manual says yes to {@code row}. */
-  boolean promises(String row) {
+  /** Whether the device's column in the manual says yes to {@code trait}. */
+  boolean promises(Trait trait) {
     try {
-      return DeviceTable.column(subject.column()).get(row).equals("yes");
+      return DeviceTable.column(subject.column()).get(trait.row).equals("yes");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

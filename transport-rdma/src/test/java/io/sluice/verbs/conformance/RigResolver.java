@@ -13,7 +13,7 @@ final class RigResolver implements ParameterResolver {
 
   @Override
   public Rig resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    Rig rig = new Rig((VerbsConformance) context.getRequiredTestInstance());
+    Rig rig = new Rig((Subject) context.getRequiredTestInstance());
     context.getStore(ExtensionContext.Namespace.create(Rig.class)).put(rig, rig);
     return rig;
   }

@@ -56,7 +56,7 @@ interface SharedReceiveCases {
 
   @Test
   default void aFailedQueuePairLeavesTheSharedReceivesToOthers(Rig rig) {
-    boolean announces = rig.promises("Last-WQE event");
+    boolean announces = rig.promises(Trait.LAST_WQE_EVENT);
     Pool.open(rig)
         .ifPresent(
             pool -> {

@@ -196,7 +196,7 @@ final class Side {
   void expectBadLocalBuffer(long id) {
     Done done = next();
     assertThat(done.id()).isEqualTo(id);
-    if (host.rig.promises("A local fault has its own status")) {
+    if (host.rig.promises(Trait.LOCAL_FAULT_STATUS)) {
       assertThat(done.status()).isEqualTo(CompletionStatus.LOC_PROT_ERR);
     } else {
       // siw reports every failure to transmit alike, and rxe flushes the request that failed.

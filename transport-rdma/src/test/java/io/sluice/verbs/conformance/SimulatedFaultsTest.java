@@ -46,7 +46,7 @@ class SimulatedFaultsTest {
   @AutoClose
   private final Rig rig =
       new Rig(
-          new VerbsConformance() {
+          new Subject() {
             @Override
             protected Fabric openFabric() {
               return host.open();

@@ -1,7 +1,5 @@
 package io.sluice.verbs.conformance;
 
-import io.sluice.verbs.Address;
-import io.sluice.verbs.Fabric;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
@@ -10,7 +8,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * a missing feature is refused by name.
  */
 @ExtendWith(RigResolver.class)
-public abstract class VerbsConformance
+public abstract class VerbsConformance extends Subject
     implements ConnectionCases,
         MessageCases,
         PostingCases,
@@ -24,22 +22,4 @@ public abstract class VerbsConformance
         ManualConnectionCases,
         DatagramCases,
         LifetimeCases,
-        DeviceCases {
-
-  /** Opens a new fabric, which can reach the others that the same test opens. */
-  protected abstract Fabric openFabric();
-
-  /** A free address to listen on; port 0 will do. Asked at most once in a test. */
-  protected abstract Address listenAddress();
-
-  /** An address on this host where nobody listens. */
-  protected abstract Address unusedAddress();
-
-  /** The heading of the device's column in {@code docs/devices.md}. */
-  protected abstract String column();
-
-  /** Whether every case should post and poll through the extended interfaces, where it can. */
-  protected boolean prefersExtended() {
-    return false;
-  }
-}
+        DeviceCases {}

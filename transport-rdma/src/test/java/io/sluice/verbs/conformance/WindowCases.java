@@ -21,7 +21,7 @@ interface WindowCases {
   @Test
   default void aWindowGrantsOnlyItsRange(Rig rig) {
     // Where the window's own bounds are not enforced, its region's still must be.
-    int slack = rig.promises("A window's bounds are enforced") ? 0 : Grant.BYTES;
+    int slack = rig.promises(Trait.WINDOW_BOUNDS) ? 0 : Grant.BYTES;
     for (int offset : new int[] {Grant.BYTES - 7 + slack, -1 - slack}) {
       forEachType(
           rig,
@@ -62,7 +62,7 @@ interface WindowCases {
                   new SendRequest.Binding(
                       window, server.memory(8).region, 0, 8, Set.of(REMOTE_READ));
               server.post(batch -> batch.bind(1, binding).signalled());
-              if (rig.promises("A local fault has its own status")) {
+              if (rig.promises(Trait.LOCAL_FAULT_STATUS)) {
                 server.expect(1, MW_BIND_ERR);
               } else {
                 assertThat(server.next().status()).isIn(MW_BIND_ERR, WR_FLUSH_ERR);

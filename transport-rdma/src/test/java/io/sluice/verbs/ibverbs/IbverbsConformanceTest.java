@@ -48,6 +48,11 @@ class IbverbsConformanceTest extends VerbsConformance {
   }
 
   @Override
+  protected boolean isAlone() {
+    return System.getenv("SOFT_RDMA") != null;
+  }
+
+  @Override
   protected boolean prefersExtended() {
     return RDMA_CORE != null;
   }

@@ -113,7 +113,7 @@ class IbverbsDeviceTest {
 
   /** Only there is no other host in reach, and no other program on the device. */
   private static void assumeInVm() {
-    assumeTrue(new File("/job/command").exists(), "runs only under tools/with-soft-rdma");
+    assumeTrue(System.getenv("SOFT_RDMA") != null, "runs only under tools/with-soft-rdma");
   }
 
   private Endpoint connect(Listener listener) {
