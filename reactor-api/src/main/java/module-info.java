@@ -10,6 +10,7 @@ module io.sluice {
   requires transitive io.netty.buffer;
   requires io.netty.common;
   requires org.agrona;
+  requires static reactor.blockhound;
 
   exports io.sluice;
   exports io.sluice.internal.node to

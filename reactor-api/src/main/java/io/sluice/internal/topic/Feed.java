@@ -26,6 +26,7 @@ final class Feed<T> implements CoreSubscriber<T> {
   // Starts taken, so that nothing is requested before there is a subscription.
   private final AtomicInteger wakeUps = new AtomicInteger(1);
   private Subscription source = Operators.emptySubscription();
+  private boolean subscribed;
   private volatile @Nullable Runnable outcome;
   private volatile long requestedUpTo;
 
@@ -41,7 +42,12 @@ final class Feed<T> implements CoreSubscriber<T> {
 
   @Override
   public void onSubscribe(Subscription subscription) {
-    source = subscription;
+    if (subscribed) {
+      subscription.cancel();
+      return;
+    }
+    subscribed = true;
+    source = requireNonNull(subscription);
     cancellation.update(subscription::cancel);
     requestedUpTo = topic.ring.published();
     requestRoom();
@@ -69,6 +75,7 @@ final class Feed<T> implements CoreSubscriber<T> {
 
   @Override
   public void onNext(T message) {
+    requireNonNull(message);
     if (holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
       Sender.discard(message, topic.codec, currentContext());
       return;
@@ -85,6 +92,7 @@ final class Feed<T> implements CoreSubscriber<T> {
 
   @Override
   public void onError(Throwable failure) {
+    requireNonNull(failure);
     end(() -> result.error(failure));
   }
 

@@ -52,6 +52,8 @@ public final class ShmWire implements Wire {
   public ShmWire(ShmDirectory directory) {
     this.directory = directory;
     try {
+      // The JDK reads files for its first Unix socket, which must not fall to a poller.
+      SocketChannel.open(StandardProtocolFamily.UNIX).close();
       selector = Selector.open();
     } catch (IOException e) {
       throw directory.failure("start", e);
