@@ -9,6 +9,7 @@ import io.sluice.internal.node.Pollers;
 import io.sluice.transport.poller.Poller;
 import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.Scheme;
+import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -37,8 +38,9 @@ public final class SteppedNetwork {
     return pollers.get(host);
   }
 
+  @SuppressWarnings("MustBeClosedChecker") // Each connection closes its arena.
   public Node node(String host, Settings.Builder settings) {
-    Poller poller = new Poller(wires.host(host).open(), () -> now);
+    Poller poller = new Poller(wires.host(host).open(), () -> now, Arena::ofConfined);
     poller.onStart();
     pollers.put(host, poller);
     return new DefaultNode(

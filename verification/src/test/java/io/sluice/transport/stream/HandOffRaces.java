@@ -1,0 +1,243 @@
+package io.sluice.transport.stream;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+
+import io.sluice.Codec;
+import io.sluice.internal.flow.Receiver;
+import io.sluice.internal.flow.Sender;
+import io.sluice.transport.Limits;
+import io.sluice.transport.Meters;
+import io.sluice.transport.TransportException;
+import io.sluice.transport.link.Hello;
+import io.sluice.transport.link.MessageSlots;
+import io.sluice.verification.races.QuietFabric;
+import java.lang.foreign.MemorySegment;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.I_Result;
+import org.openjdk.jcstress.infra.results.L_Result;
+import org.reactivestreams.Subscription;
+import reactor.core.publisher.BaseSubscriber;
+import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
+
+/** Messages and demand on their way from another thread to a stream. */
+public final class HandOffRaces {
+  private static final Hello HELLO = Hello.of(Limits.DEFAULT, 0, 0, 0);
+
+  private HandOffRaces() {}
+
+  /** A link that always has room. */
+  private static final class Open implements MessageSlots {
+    private static final int BYTES = 256;
+    private final MemorySegment memory = MemorySegment.ofArray(new byte[BYTES]);
+
+    Multiplexer streams() {
+      return new Multiplexer(
+          this, true, HELLO, HELLO, (_, _, _, _) -> {}, new Meters(() -> 0), () -> {});
+    }
+
+    @Override
+    public MemorySegment memory() {
+      return memory;
+    }
+
+    @Override
+    public int capacity() {
+      return BYTES;
+    }
+
+    @Override
+    public int windowBytes() {
+      return 8 * BYTES;
+    }
+
+    @Override
+    public boolean canSend() {
+      return true;
+    }
+
+    @Override
+    public long nextOffset() {
+      return 0;
+    }
+
+    @Override
+    public void send(int length) {}
+
+    @Override
+    public void flush() {}
+  }
+
+  /** A send whose source has been asked for its first window. The log is what became of each. */
+  private static final class Sending implements Codec<String> {
+    final QuietFabric fabric = new QuietFabric();
+    final Multiplexer streams = new Open().streams();
+    final StringBuilder log = new StringBuilder();
+    final Sender<String> sender =
+        new Sender<>(fabric.poller, streams.main(), this, Context.empty()) {
+          @Override
+          protected void onSourceCompleted() {
+            log.append("end");
+          }
+
+          @Override
+          protected void onSourceFailed(Throwable failure) {
+            log.append(failure);
+          }
+
+          @Override
+          public void onOutputEnded(TransportException failure) {}
+        };
+
+    Sending() {
+      fabric.poller.onStart();
+      streams.main().peerDemand = Stream.UNBOUNDED;
+      sender.sendAll(subscriber -> subscriber.onSubscribe(Operators.emptySubscription()));
+      streams.service();
+      fabric.poller.onLeave();
+    }
+
+    void turn() {
+      fabric.drive(1);
+      streams.service();
+    }
+
+    @Override
+    public int encode(String message, MemorySegment target, long offset, int room) {
+      log.append("sent-").append(message).append(' ');
+      return 0;
+    }
+
+    @Override
+    public void discard(String message) {
+      log.append("discarded-").append(message).append(' ');
+    }
+
+    @Override
+    public String decode(MemorySegment source, long offset, int length) {
+      throw new UnsupportedOperationException();
+    }
+  }
+
+  @JCStressTest
+  @Outcome(id = "sent-a sent-b end", expect = ACCEPTABLE, desc = "In order, and then the end.")
+  @State
+  public static class EmitAgainstTurn {
+    private final Sending sending = new Sending();
+
+    @Actor
+    public void source() {
+      sending.sender.onNext("a");
+      sending.sender.onNext("b");
+      sending.sender.onComplete();
+    }
+
+    @Actor
+    public void poller() {
+      sending.turn();
+      sending.turn();
+    }
+
+    @Arbiter
+    public void afterwards(L_Result result) {
+      sending.turn();
+      result.r1 = sending.log.toString();
+    }
+  }
+
+  @JCStressTest
+  @Outcome(
+      id = {"sent-a sent-b", "sent-a discarded-b", "discarded-a discarded-b"},
+      expect = ACCEPTABLE,
+      desc = "Each was sent or discarded, once, and none was sent after a gap.")
+  @State
+  public static class EmitAgainstCancel {
+    private final Sending sending = new Sending();
+
+    @Actor
+    public void source() {
+      sending.sender.onNext("a");
+      sending.sender.onNext("b");
+    }
+
+    @Actor
+    public void poller() {
+      sending.turn();
+      sending.sender.stop();
+    }
+
+    @Arbiter
+    public void afterwards(L_Result result) {
+      sending.turn();
+      result.r1 = sending.log.toString().strip();
+    }
+  }
+
+  @JCStressTest
+  @Outcome(id = "7", expect = ACCEPTABLE, desc = "All demand reached the stream, once.")
+  @State
+  public static class RequestAgainstSubscribe {
+    private final QuietFabric fabric = new QuietFabric();
+    private final Stream stream = new Open().streams().main();
+    private final Receiver<Integer> receiver = Receiver.of(fabric.poller, stream);
+
+    @Actor
+    public void other() {
+      receiver.request(2);
+      receiver.request(4);
+    }
+
+    @Actor
+    public void poller() {
+      fabric.poller.onStart();
+      receiver.subscribe(
+          new BaseSubscriber<>() {
+            @Override
+            protected void hookOnSubscribe(Subscription subscription) {
+              subscription.request(1);
+            }
+          },
+          Codec.int32());
+      fabric.drive(1);
+    }
+
+    @Arbiter
+    public void afterwards(I_Result result) {
+      fabric.drive(1);
+      result.r1 = (int) stream.demand;
+    }
+  }
+
+  @JCStressTest
+  @Outcome(id = "18", expect = ACCEPTABLE, desc = "All came out, in order.")
+  @State
+  public static class BacklogGrowsAgainstPoll {
+    private final Backlog<Integer> backlog = new Backlog<>(Outbox.MAX_WINDOW);
+    private int inOrder;
+
+    @Actor
+    public void source() {
+      for (int number = 0; number < 18; number++) {
+        backlog.offer(number);
+      }
+    }
+
+    @Actor
+    public void poller() {
+      for (int tries = 0; tries < 20; tries++) {
+        Integer number = backlog.poll();
+        inOrder += (number != null && number == inOrder) ? 1 : 0;
+      }
+    }
+
+    @Arbiter
+    public void afterwards(I_Result result) {
+      poller();
+      result.r1 = inOrder;
+    }
+  }
+}

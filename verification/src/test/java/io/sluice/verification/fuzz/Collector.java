@@ -1,0 +1,33 @@
+package io.sluice.verification.fuzz;
+
+import io.sluice.verbs.simulated.wire.PacketBuffer;
+import io.sluice.verbs.simulated.wire.Terminal;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Keeps a copy of each packet, and throws if one lies outside its buffer. */
+public final class Collector implements Terminal {
+  public final List<ByteBuffer> packets = new ArrayList<>();
+
+  @Override
+  public void onPacket(PacketBuffer buffer, int offset, int length) {
+    packets.add(
+        ByteBuffer.wrap(buffer.bytes().asSlice(offset, length).toArray(ValueLayout.JAVA_BYTE)));
+  }
+
+  @Override
+  public void onEnd(Ending ending, String explanation) {}
+
+  @Override
+  public void step() {}
+
+  @Override
+  public long patienceNanos() {
+    return 0;
+  }
+
+  @Override
+  public void onSilence() {}
+}

@@ -1,0 +1,113 @@
+package io.sluice.verification.fuzz;
+
+import io.sluice.verbs.Address;
+import io.sluice.verbs.Listener;
+import io.sluice.verbs.Scheme;
+import io.sluice.verbs.simulated.wire.Circuit;
+import io.sluice.verbs.simulated.wire.PacketBuffer;
+import io.sluice.verbs.simulated.wire.Terminal;
+import io.sluice.verbs.simulated.wire.Timers;
+import io.sluice.verbs.simulated.wire.Wire;
+import java.util.function.Function;
+
+/** A wire of one circuit, whose incoming packets a test supplies and whose outgoing ones vanish. */
+final class MockWire implements Wire {
+  private static final PacketBuffer OUTBOUND = new PacketBuffer(new byte[Circuit.MAX_PACKET_BYTES]);
+
+  private final Timers timers = new Timers(() -> 0);
+  private Terminal terminal;
+  private Function<Circuit, Terminal> acceptor;
+  boolean full;
+
+  private final Circuit circuit =
+      new Circuit() {
+        @Override
+        public int claim(int length) {
+          return full ? -1 : 0;
+        }
+
+        @Override
+        public PacketBuffer outbound() {
+          return OUTBOUND;
+        }
+
+        @Override
+        public void commit() {}
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void detach() {}
+
+        @Override
+        public void close() {
+          terminal = null;
+        }
+      };
+
+  void ring() {
+    terminal = acceptor.apply(circuit);
+  }
+
+  /** The buffer ends with the packet, so that a read past its end throws. */
+  void deliver(byte[] packet) {
+    if (terminal != null) {
+      terminal.onPacket(new PacketBuffer(packet), 0, packet.length);
+    }
+  }
+
+  @Override
+  public Listener listen(Address address, int backlog, Function<Circuit, Terminal> newAcceptor) {
+    acceptor = newAcceptor;
+    return new Listener() {
+      @Override
+      public Address address() {
+        return address;
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public Circuit connect(Address address, Terminal newTerminal) {
+    terminal = newTerminal;
+    return circuit;
+  }
+
+  @Override
+  public Scheme scheme() {
+    return Scheme.SHM;
+  }
+
+  @Override
+  public Timers timers() {
+    return timers;
+  }
+
+  @Override
+  public void adopt(Circuit adopted, Terminal newTerminal) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public int progress() {
+    return 0;
+  }
+
+  @Override
+  public void poll() {
+    timers.runDue();
+  }
+
+  @Override
+  public void await(long timeoutNanos) {}
+
+  @Override
+  public void wakeUp() {}
+
+  @Override
+  public void close() {}
+}
