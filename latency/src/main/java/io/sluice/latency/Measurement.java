@@ -339,17 +339,15 @@ public final class Measurement {
       problems.add(
           String.format(
               Locale.ROOT,
-              "%,d requests failed, the first with: %s",
-              requests.failed(),
+              "%s failed, the first with: %s",
+              count(requests.failed()),
               message(failure)));
     }
     if (requests.inFlight() > 0) {
       problems.add(
-          String.format(
-              Locale.ROOT,
-              "%,d requests were lost: no answer came%s.",
-              requests.inFlight(),
-              stopped == null ? " before the time-out" : ""));
+          stopped == null
+              ? "It lost " + count(requests.inFlight()) + ": no answer came before the time-out."
+              : "It left " + count(requests.inFlight()) + " unanswered.");
     }
     if (measured.received() == 0) {
       problems.add("No request was measured.");
@@ -362,6 +360,10 @@ public final class Measurement {
               load.rate()));
     }
     return problems;
+  }
+
+  private static String count(long requests) {
+    return String.format(Locale.ROOT, requests == 1 ? "%d request" : "%,d requests", requests);
   }
 
   private static String message(Throwable thrown) {

@@ -68,7 +68,9 @@ public final class PauseWitness implements Witness {
         Files.delete(file);
       }
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw new UncheckedIOException(
+          "Flight Recorder could not say when this JVM paused. It stops once the JVM begins to exit, and needs room for a temporary file.",
+          e);
     }
   }
 

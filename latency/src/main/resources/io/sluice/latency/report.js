@@ -113,8 +113,14 @@ function plotRates() {
   }
   const lines = [...families].map(([family, members]) => {
     members.sort((a, b) => a.measured.rate - b.measured.rate);
-    const at = (p) =>
-      members.flatMap((r) => r.table.filter((t) => t.percentile === p && t.sure).map((t) => [r.measured.rate, t.nanos]));
+    const at = (p) => {
+      const worst = new Map();
+      for (const { table, measured } of members) {
+        const { nanos, sure } = table.find((t) => t.percentile === p);
+        if (sure) worst.set(measured.rate, Math.max(nanos, worst.get(measured.rate) ?? 0));
+      }
+      return [...worst];
+    };
     return { label: family || "p99", color: members[0].color, solid: at(99), dashed: at(50) };
   });
   const axis = { filter: (_, ticks) => ticks.map((t) => (/^[125]e/.test(t.toExponential()) ? t : null)) };

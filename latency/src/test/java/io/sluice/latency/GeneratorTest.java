@@ -144,7 +144,7 @@ class GeneratorTest {
 
     assertThat(run.sent() - run.received()).isEqualTo(1);
     assertThat(cancelled).hasValue(1);
-    assertThat(run.toString()).contains("INVALID: 1 requests were lost");
+    assertThat(run.toString()).contains("INVALID: It lost 1 request:");
   }
 
   @Test

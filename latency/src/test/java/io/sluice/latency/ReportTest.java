@@ -96,7 +96,7 @@ class ReportTest {
             "{{report.js}}$1",
             "&lt;b&gt;writes",
             "server: GC pause",
-            "Invalid: 10 requests were lost",
+            "Invalid: It lost 10 requests",
             "<dt class=\"\">cores</dt>")
         .doesNotContain("<img", "<b>");
     assertThat(folder.resolve("browser.log")).content().doesNotContain("CONSOLE");

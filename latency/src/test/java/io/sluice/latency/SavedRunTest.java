@@ -38,6 +38,27 @@ class SavedRunTest {
     assertThat(folder.resolve("latency.hgrm")).content().contains("1/(1-Percentile)", "#[Max");
   }
 
+  /** A real run of the first format. Never save it again: users hold files like it. */
+  @Test
+  void opensFormatVersionOne() throws Exception {
+    Path saved = Path.of(getClass().getResource("format-1").toURI());
+
+    Run old = Run.open(saved);
+
+    assertThat(old.isValid()).isTrue();
+    assertThat(old.startedAt()).isEqualTo("2026-12-25T14:45:54.470809361Z");
+    assertThat(old.labels()).containsEntry("size", "64 B");
+    assertThat(old.machine()).containsEntry("cores", "2");
+    assertThat(old.load()).hasToString("5,000/s even");
+    assertThat(old.load().warmup()).hasMillis(500);
+    assertThat(old.received()).isEqualTo(old.sent()).isEqualTo(10_000);
+    assertThat(old.rateAchieved()).isEqualTo(4999);
+    assertThat(old.percentileNanos(99)).isEqualTo(30_048_255);
+    assertThat(old.warmupHistogram().getTotalCount()).isPositive();
+    assertThat(old.causes()).contains(new Blame(Cause.NO_PEER_CREDIT, false, 49, 39_569_178));
+    assertThat(new Report().add(saved).html()).contains("client: no peer credit");
+  }
+
   @Test
   void hdrHistogramsOwnReaderReadsTheLog() throws IOException {
     Histogram total = new Histogram(3);
