@@ -12,6 +12,7 @@ import io.sluice.perf.measure.SweepCommand;
 import io.sluice.perf.transfer.RecvCommand;
 import io.sluice.perf.transfer.SendCommand;
 import io.sluice.verbs.Address;
+import io.sluice.verbs.Scheme;
 import java.time.Duration;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -35,6 +36,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     scope = ScopeType.INHERIT,
     showDefaultValues = true,
     sortOptions = false,
+    footer = "%nStart with 'sluice demo'. 'sluice COMMAND --help' lists a command's options.",
     subcommands = {
       DemoCommand.class,
       DevicesCommand.class,
@@ -86,7 +88,12 @@ public final class Sluice {
 
   private static Address address(String text) {
     try {
-      return Address.parse(text);
+      Address address = Address.parse(text);
+      if (address.scheme() == Scheme.SIM) {
+        throw new TypeConversionException(
+            "sim:// stays inside one JVM, so no other process could reach it. Use shm://, tcp:// or rdma://.");
+      }
+      return address;
     } catch (IllegalArgumentException e) {
       throw new TypeConversionException(e.getMessage());
     }
@@ -109,11 +116,22 @@ public final class Sluice {
           .println("Choose from " + String.join(", ", command.getSubcommands().keySet()) + ".");
       return ExitCode.USAGE;
     }
-    command.getErr().println("sluice: " + wrong.getMessage());
+    command.getErr().println("sluice: " + plainly(wrong));
     if (!UnmatchedArgumentException.printSuggestions(wrong, command.getErr())) {
       command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
     }
     return ExitCode.USAGE;
+  }
+
+  private static String plainly(ParameterException wrong) {
+    return String.valueOf(wrong.getMessage())
+        .replaceFirst("^Invalid value for positional parameter at index \\S+ \\(\\w+\\): ", "")
+        .replaceFirst("^Invalid value for option '(\\S+)'( \\(\\w+\\))?: ", "$1: ")
+        .replaceFirst("\\[[A-Z, a-z]*] \\(case-insensitive\\)", labelOf(wrong));
+  }
+
+  private static String labelOf(ParameterException wrong) {
+    return wrong.getArgSpec() == null ? "$0" : wrong.getArgSpec().paramLabel();
   }
 
   private int explain(Exception failure, CommandLine command) {

@@ -10,6 +10,8 @@ import io.sluice.RawOptions;
 import io.sluice.Route;
 import io.sluice.Service;
 import io.sluice.perf.Commands.Running;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -48,8 +50,10 @@ class CommandTest {
 
   @Test
   @Tag("device")
-  void devicesShowsARealOnesPortsAndGids() throws Exception {
-    assertThat(sluice.start("devices").succeeds().output())
+  void devicesShowsARealOnesPortsAndGids() {
+    StringWriter shown = new StringWriter();
+    assertThat(Sluice.commandLine().setOut(new PrintWriter(shown)).execute("devices")).isZero();
+    assertThat(shown.toString())
         .containsPattern("(?s)rdma://  \\w+, .*port 1 +active.*GID 0.*shm://");
   }
 

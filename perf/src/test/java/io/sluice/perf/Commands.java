@@ -1,6 +1,7 @@
 package io.sluice.perf;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -11,10 +12,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -24,6 +27,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  */
 final class Commands implements BeforeEachCallback, AfterEachCallback {
   private static final String SHM_DIR = "sluice.shm.dir";
+  private static final Path SCRIPT = Path.of("/usr/bin/script");
   private static final Pattern LISTENING = Pattern.compile("listening on (\\S+)\n");
 
   private final List<Process> started = new ArrayList<>();
@@ -64,6 +68,23 @@ final class Commands implements BeforeEachCallback, AfterEachCallback {
     return start(
         words,
         builder -> builder.command().addAll(0, List.of("sh", "-c", shell + "; exec \"$@\"", "sh")));
+  }
+
+  /** Starts a command on a pseudo-terminal, all of whose screen becomes its output. */
+  Running startOnTerminal(String words) throws IOException {
+    assumeTrue(Files.isExecutable(SCRIPT), "A pseudo-terminal needs script, of util-linux.");
+    return start(
+        words,
+        builder -> {
+          String line =
+              builder.command().stream()
+                  .map(word -> "'" + word.replace("'", "'\\''") + "'")
+                  .collect(Collectors.joining(" ", "exec ", ""));
+          builder.environment().putAll(Map.of("TERM", "xterm", "SHELL", "/bin/sh"));
+          builder
+              .command(SCRIPT.toString(), "-qefc", line, "/dev/null")
+              .redirectOutput(file(started.size() + ".out").toFile());
+        });
   }
 
   /**

@@ -6,18 +6,27 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import io.sluice.Counter;
 import io.sluice.Node;
+import io.sluice.Server;
+import io.sluice.Settings;
+import io.sluice.latency.Load;
 import io.sluice.latency.Run;
 import io.sluice.perf.Commands.Running;
 import io.sluice.perf.bench.BenchService;
+import io.sluice.perf.cli.Nodes;
+import io.sluice.perf.measure.Operation;
+import io.sluice.perf.measure.Pinger;
+import io.sluice.verbs.Address;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MeasuringTest {
   private static final String BRIEFLY = " --duration 300ms --warmup 100ms --json";
@@ -28,30 +37,55 @@ class MeasuringTest {
     return sluice.start("serve shm://bench --idle sleep");
   }
 
-  @Test
-  void everyOperationWorksAtEverySize() throws Exception {
-    String address = serve().address();
-    for (String what :
-        List.of(
-            "--op echo --size 1",
-            "--op echo --size 1M --idle sleep",
-            "--op call --size 4k --connections 3",
-            "--op read",
-            "--op write --size 100k")) {
-      expectAnswers(sluice.start("ping " + address + " --no-causes " + what + BRIEFLY));
-    }
+  @ParameterizedTest
+  @ValueSource(strings = {"sim://bench", "shm://bench", "tcp://127.0.0.1:0"})
+  void everyOperationWorksOnEverySoftwareDevice(String listenOn) {
+    pingWithEveryOperation(listenOn, 1, 64, 1 << 20);
   }
 
   @Test
   @Tag("device")
-  void everyOperationWorksOnARealDevice() throws Exception {
-    String address =
-        sluice.start("serve rdma://" + System.getenv("RDMA_ADDR") + ":0 --idle sleep").address();
-    for (String operation : List.of("echo", "read", "write")) {
-      expectAnswers(
-          sluice.start(
-              "ping " + address + " --no-causes --idle sleep --op " + operation + BRIEFLY));
+  void everyOperationWorksOnARealDevice() {
+    pingWithEveryOperation("rdma://" + System.getenv("RDMA_ADDR") + ":0", 64, 100_000);
+  }
+
+  /** In this JVM, because starting one takes long in the emulated machine. */
+  private static void pingWithEveryOperation(String listenOn, int... sizes) {
+    Load load = Load.oneAtATime().withWarmup(Duration.ZERO).withDuration(Duration.ofMillis(50));
+    Nodes nodes = new Nodes(Settings.Idle.SLEEP);
+    try (Node serving = nodes.create();
+        Node pinging = nodes.create()) {
+      Server server = serving.serve(listenOn, BenchService.on(serving, false).build()).block();
+      Pinger pinger =
+          new Pinger(pinging, Address.parse(server.address().toString()), 2, false, false);
+      for (Operation operation : Operation.values()) {
+        for (int size : sizes) {
+          Run run = pinger.run(operation, size, load, () -> {});
+          assertThat(run.problems()).as("%s of %d", operation, size).isEmpty();
+          assertThat(run.received()).isPositive().isEqualTo(run.sent());
+        }
+      }
     }
+  }
+
+  @Test
+  void pingPrintsItsResultAsJson() throws Exception {
+    expectAnswers(
+        sluice.start(
+            "ping "
+                + serve().address()
+                + " --op read --size 4k --connections 3 --no-causes"
+                + BRIEFLY));
+  }
+
+  @Test
+  void aTerminalGetsALiveLine() throws Exception {
+    Running ping =
+        sluice.startOnTerminal(
+            "ping "
+                + serve().address()
+                + " --rate 100 --duration 1h --warmup 0 --idle sleep --no-causes");
+    ping.await(() -> ping.output().matches("(?s).*\r\033\\[K[^\n]*measuring: \\d+ replies, p99.*"));
   }
 
   private static void expectAnswers(Running ping) throws InterruptedException {
@@ -87,9 +121,9 @@ class MeasuringTest {
   @Test
   void aServerStoppedForASecondShowsInP99AndIsBlamed() throws Exception {
     Running serve = sluice.start("serve shm://bench");
-    Running ping =
-        sluice.start(
-            "ping " + serve.address() + " --rate 1k --duration 5s --warmup 0 --json --save run");
+    // On a busy machine a spinning client is off its core too, and would share the blame.
+    String options = " --rate 1k --duration 5s --warmup 0 --idle sleep --json --save run";
+    Running ping = sluice.start("ping " + serve.address() + options);
     ping.await(() -> ping.errors().contains("pinging"));
 
     Thread.sleep(500);
@@ -111,15 +145,18 @@ class MeasuringTest {
   void aGcPauseAtTheServerIsNamed() throws Exception {
     try (Node node = Node.create()) {
       node.serve("shm://bench", BenchService.on(node, false).build()).block();
-      Running ping = sluice.start("ping shm://bench --rate 1k --duration 3s --warmup 0 --json");
-      ping.await(() -> ping.errors().contains("pinging"));
-
       // So much to trace that the pause is longer than any chance stall.
       Object[] chain = null;
       for (int i = 0; i < 10_000_000; i++) {
         chain = new Object[] {chain};
       }
-      System.gc();
+      Running ping =
+          sluice.start("ping shm://bench --rate 1k --duration 2s --warmup 0 --idle sleep --json");
+      ping.await(() -> ping.errors().contains("pinging"));
+
+      for (long end = System.nanoTime() + 1_500_000_000; System.nanoTime() < end; ) {
+        System.gc();
+      }
       assertThat(chain).hasSize(1);
       ping.process().waitFor();
 

@@ -220,6 +220,13 @@ class TransferTest {
   }
 
   @Test
+  void aTerminalGetsABar() throws Exception {
+    Running neverRead = sluice.start("recv shm://files", _ -> {});
+    Running send = sluice.startOnTerminal("send " + neverRead.address() + " " + MODULES);
+    send.await(() -> send.output().matches("(?s).*\\d% \\[.*\\d/\\d+ MiB.*"));
+  }
+
+  @Test
   void aPathThatCannotBeUsedFailsAtOnce() throws Exception {
     sluice.start("send shm://files missing").fails(1, "missing: No such file");
     sluice.start("send shm://files .").fails(1, "is a folder");

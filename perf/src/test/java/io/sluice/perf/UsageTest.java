@@ -12,17 +12,20 @@ class UsageTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "ping nowhere | Malformed address",
+        "ping nowhere | sluice: Malformed address",
         "serve ftp://x | the scheme must be",
         "ping shm://x --rate 0 | rate above zero",
         "ping shm://x --rate -5 | rate above zero",
         "ping shm://x --size 17M | over the limit of 16 MiB",
+        "ping shm://x --size 4M --connections 5 | size times the connections",
         "stream shm://x --size 8G | over the size limit",
         "stream shm://x --duration 0 | duration must be",
         "ping shm://x --duration soon | is not a time",
         "ping shm://x --connections 0 | must be from 1",
         "ping shm://x --poisson | needs --rate",
-        "ping shm://x --op jump | --op",
+        "ping shm://x --idle nap | but was 'nap'",
+        "ping shm://x --op jump | sluice: --op: expected one of echo",
+        "recv sim://x | stays inside one JVM",
         "sweep shm://x | --p99",
         "report | FILE",
         "pnig shm://x | Choose from demo"

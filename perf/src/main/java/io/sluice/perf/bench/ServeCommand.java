@@ -21,8 +21,7 @@ public final class ServeCommand implements Runnable {
   @Override
   public void run() {
     try (Node node = nodes.create()) {
-      nodes.sayIfSpinning();
-      Nodes.serve(node, address, BenchService.on(node, nodes.spins()).build()).onClose().block();
+      nodes.serve(node, address, BenchService.on(node, nodes.spins()).build()).onClose().block();
     }
   }
 }

@@ -10,6 +10,7 @@ import io.sluice.Service;
 import io.sluice.Settings;
 import io.sluice.SluiceException;
 import io.sluice.verbs.Address;
+import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
 import reactor.core.publisher.Mono;
 
@@ -21,7 +22,9 @@ public final class Nodes {
   @Option(
       names = "--idle",
       paramLabel = "spin|sleep",
-      description = "What the poller does with no work.")
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "What the poller does with no work. Spinning is quicker, and takes a core. By default send and recv sleep, and the others spin.")
   private Settings.Idle idle;
 
   public Nodes() {
@@ -50,10 +53,11 @@ public final class Nodes {
   }
 
   /** Listens, and says where. A signal closes the node, so that peers are told at once. */
-  public static Server serve(Node node, Address address, Service service) {
+  public Server serve(Node node, Address address, Service service) {
     Server server = await(node.serve(address.toString(), service));
     Runtime.getRuntime().addShutdownHook(new Thread(node::close));
     System.err.println("listening on " + server.address());
+    sayIfSpinning();
     return server;
   }
 

@@ -32,6 +32,13 @@ public final class Output {
     Failure.requireOutputWritten();
   }
 
+  /** Prints a line of a text result ahead of the rest. Beside JSON, it is only a note. */
+  public void line(String text) {
+    PrintWriter to = json ? command.commandLine().getErr() : command.commandLine().getOut();
+    to.println(text);
+    to.flush();
+  }
+
   /** Tells the user something that is not a result. */
   public void note(String message) {
     command.commandLine().getErr().println(message);

@@ -7,7 +7,19 @@ import java.nio.file.Path;
 /** A line on standard error that is redrawn in place, and only on a terminal. */
 public final class Terminal {
   private static final String ERASE_LINE = "\r\033[K";
-  private static final boolean PRESENT = standardErrorIsTerminal();
+  // A line that wrapped could not be erased.
+  private static final String WRAP_OFF = "\033[?7l";
+  private static final String WRAP_ON = "\033[?7h";
+  private static final boolean PRESENT = isTerminal(2) && !"dumb".equals(System.getenv("TERM"));
+
+  private static boolean showing;
+  private static boolean exiting;
+
+  static {
+    if (PRESENT) {
+      Runtime.getRuntime().addShutdownHook(new Thread(Terminal::clearForGood));
+    }
+  }
 
   private Terminal() {}
 
@@ -16,25 +28,42 @@ public final class Terminal {
     return PRESENT;
   }
 
+  public static boolean isStandardInput() {
+    return isTerminal(0);
+  }
+
+  public static boolean isStandardOutput() {
+    return isTerminal(1);
+  }
+
   /** Replaces the live line. */
-  public static void show(String line) {
-    if (PRESENT) {
-      System.err.print(ERASE_LINE + line);
+  public static synchronized void show(String line) {
+    if (PRESENT && !exiting) {
+      showing = true;
+      System.err.print(ERASE_LINE + WRAP_OFF + line + WRAP_ON);
       System.err.flush();
     }
   }
 
   /** Removes the live line. */
-  public static void clear() {
-    show("");
+  public static synchronized void clear() {
+    if (showing) {
+      showing = false;
+      System.err.print(ERASE_LINE);
+      System.err.flush();
+    }
   }
 
-  // System.console() looks at standard input and output, which a transfer usually redirects.
-  private static boolean standardErrorIsTerminal() {
+  private static synchronized void clearForGood() {
+    exiting = true;
+    clear();
+  }
+
+  // System.console() needs both standard input and output, which a transfer usually redirects.
+  private static boolean isTerminal(int descriptor) {
     try {
-      String device = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();
-      return (device.startsWith("/dev/pts/") || device.startsWith("/dev/tty"))
-          && !"dumb".equals(System.getenv("TERM"));
+      String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString();
+      return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
     } catch (IOException notLinux) {
       return false;
     }

@@ -30,7 +30,7 @@ import reactor.core.publisher.BaseSubscriber;
     name = "demo",
     description = "Show backpressure, remote memory and latency between two processes.")
 public final class DemoCommand implements Callable<Integer> {
-  private static final Duration PAUSE = Duration.ofMillis(400);
+  private static final Duration PAUSE = Duration.ofMillis(300);
 
   @Parameters(
       arity = "0..1",
@@ -42,10 +42,6 @@ public final class DemoCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Address asked =
         chosen != null ? chosen : Address.parse("shm://demo-" + ProcessHandle.current().pid());
-    if (asked.scheme() == Scheme.SIM) {
-      throw new Failure(
-          "sim:// stays inside one JVM, and the demo runs two. Use shm://, tcp:// or rdma://.");
-    }
     Process server =
         Jvm.running(DemoServer.class, asked.toString())
             .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -67,7 +63,17 @@ public final class DemoCommand implements Callable<Integer> {
       Connection connection = Nodes.await(node.connect(answer));
       showBackpressure(connection);
       showRemoteMemory(node, connection);
+      Duration before = cpuTime(server);
+      long start = System.nanoTime();
       showLatency(new Pinger(node, address, 1, true, false));
+      double share = (double) cpuTime(server).minus(before).toNanos() / (System.nanoTime() - start);
+      if (share < 0.8) {
+        say(
+            "%n   The other process got only %.0f%% of a core, so this measured the wait for one.%n   Spinning needs two idle cores.",
+            100 * share);
+      }
+      say(
+          "%nFor the tail under load, run 'sluice serve ADDRESS' and 'sluice ping ADDRESS --rate 100k'.");
     } finally {
       server.getOutputStream().close();
       if (!server.waitFor(Duration.ofSeconds(5))) {
@@ -129,8 +135,10 @@ public final class DemoCommand implements Callable<Integer> {
           "   %-6s %,12d %10s %10s %10s",
           operation, run.received(), at(run, 50), at(run, 99), at(run, 99.9));
     }
-    say(
-        "%nFor the tail under load, run 'sluice serve ADDRESS' and 'sluice ping ADDRESS --rate 100k'.");
+  }
+
+  private static Duration cpuTime(Process process) {
+    return process.info().totalCpuDuration().orElse(Duration.ZERO);
   }
 
   private static String at(Run run, double percentile) {

@@ -33,9 +33,13 @@ public enum Operation {
   /** Round trips on one connection. Closing gives back what they use at both ends. */
   record Prepared(Supplier<Mono<?>> call, Disposable resources) {}
 
-  /** Stays under a connection's limits on open calls and transfers. */
-  int maxInFlight() {
-    return this == ECHO ? 1 << 16 : 512;
+  /** Stays under a connection's limits on open calls and transfers. Calls hold their payloads. */
+  int maxInFlight(int size) {
+    return switch (this) {
+      case ECHO -> 1 << 16;
+      case CALL -> Math.clamp(Nodes.MAX_MESSAGE_BYTES / size, 1, 512);
+      case READ, WRITE -> 512;
+    };
   }
 
   /** May block. */

@@ -36,7 +36,7 @@ public final class PingCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    timing.checkSize(size);
+    trips.checkSize(timing, size);
     if (trips.poisson && rate == null) {
       throw timing.wrong("--poisson spaces the requests of a schedule, so it needs --rate.");
     }

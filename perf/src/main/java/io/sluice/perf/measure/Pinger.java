@@ -88,7 +88,7 @@ public final class Pinger {
     } else {
       generator.withoutJvmWatch();
     }
-    Measurement measurement = generator.start(load.withMaxInFlight(operation.maxInFlight()));
+    Measurement measurement = generator.start(load.withMaxInFlight(operation.maxInFlight(size)));
     onStart.run();
     Scheduler poller = connections.getFirst().scheduler();
     Disposable stopping = stopped.asMono().subscribe(measurement::stop);

@@ -4,6 +4,7 @@ import io.sluice.Connection;
 import io.sluice.latency.Stall;
 import io.sluice.latency.Witness;
 import io.sluice.perf.bench.Bench;
+import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Nodes;
 import java.time.Duration;
 import java.util.List;
@@ -14,6 +15,8 @@ import reactor.core.publisher.Sinks;
 /** Has the server watch itself, and moves what it saw onto this machine's clock. */
 final class RemoteWitness implements Witness {
   private static final int CLOCK_PROBES = 200;
+  // Short enough that a run which a signal ends is saved, even if its server is frozen.
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   /** The server's clock less ours, which is wrong by at most half the round trip. */
   private record Skew(long atNanos, long nanos, long roundTripNanos) {}
@@ -71,7 +74,9 @@ final class RemoteWitness implements Witness {
         probe
             .repeat(CLOCK_PROBES)
             .take(Duration.ofMillis(200))
-            .switchIfEmpty(probe)
+            .switchIfEmpty(
+                probe.timeout(
+                    PATIENCE, Mono.error(() -> new Failure("The server does not answer."))))
             .reduce((a, b) -> a.roundTripNanos() <= b.roundTripNanos() ? a : b));
   }
 }

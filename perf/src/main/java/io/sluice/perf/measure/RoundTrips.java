@@ -5,6 +5,7 @@ import io.sluice.latency.Load;
 import io.sluice.latency.Run;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Nodes;
+import io.sluice.perf.cli.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,6 +63,17 @@ final class RoundTrips {
         () ->
             (rate == null ? Load.oneAtATime() : poisson ? Load.poisson(rate) : Load.even(rate))
                 .withTimeout(timeout));
+  }
+
+  /** Each connection holds a few messages at both ends, and they all have to fit the heap. */
+  void checkSize(Timing timing, int size) {
+    timing.checkSize(size);
+    if ((long) size * connections > Nodes.MAX_MESSAGE_BYTES) {
+      throw timing.wrong(
+          "The size times the connections is over the limit of "
+              + Text.bytes(Nodes.MAX_MESSAGE_BYTES)
+              + ". Lower one of them.");
+    }
   }
 
   /** Connects, and runs {@code session}. A signal stops the run, and waits for it to be saved. */

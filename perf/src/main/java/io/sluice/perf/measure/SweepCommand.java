@@ -66,7 +66,7 @@ public final class SweepCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    sizes.forEach(timing::checkSize);
+    sizes.forEach(size -> trips.checkSize(timing, size));
     List<Load> loads =
         (rates == null ? List.of(FIRST_RATE) : rates)
             .stream().distinct().map(rate -> trips.load(timing, rate)).toList();
@@ -88,11 +88,10 @@ public final class SweepCommand implements Callable<Integer> {
         result.best().add(new Best(size, best));
         for (Run run : sweep.runs()) {
           result.runs().add(RunResult.of(run, trips.operation, size));
-          text.append(row(size, run)).append('\n');
         }
         text.append(
             Text.format(
-                "%s: the highest rate with p99 within %s is %s%n%n",
+                "%s: the highest rate with p99 within %s is %s%n",
                 Text.bytes(size),
                 Text.time((double) p99.toNanos()),
                 best == null ? "none of these" : Text.rate(best)));
@@ -123,7 +122,7 @@ public final class SweepCommand implements Callable<Integer> {
                 .stripTrailingZeros()
                 .toPlainString();
     runs.put(name, run);
-    output.note(row(size, run));
+    output.line(row(size, run));
     if (trips.folder != null) {
       trips.save(run, name);
     }

@@ -8,6 +8,7 @@ import io.sluice.Settings;
 import io.sluice.SluiceException;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Nodes;
+import io.sluice.perf.cli.Terminal;
 import io.sluice.verbs.Address;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,10 +51,10 @@ public final class RecvCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     try (Destination destination =
-            file.toString().equals("-") ? Destination.standardOutput() : Destination.file(file);
+            isPiped() ? Destination.standardOutput() : Destination.file(file);
         Node node = nodes.create()) {
       Server server =
-          Nodes.serve(
+          nodes.serve(
               node, address, Service.builder().channel(Transfer.ROUTE, this::admit).build());
       Mono<Sender> closed =
           server
@@ -74,6 +75,10 @@ public final class RecvCommand implements Callable<Integer> {
     return 0;
   }
 
+  private boolean isPiped() {
+    return file.toString().equals("-");
+  }
+
   private Mono<Long> admit(CallInfo call, Flux<byte[]> chunks) {
     String length = call.headers().getOrDefault(Transfer.LENGTH, "");
     return sender.complete(
@@ -88,7 +93,8 @@ public final class RecvCommand implements Callable<Integer> {
   }
 
   private String receive(Sender from, Destination destination) {
-    try (Transfer transfer = new Transfer(from.length())) {
+    try (Transfer transfer =
+        new Transfer(from.length(), isPiped() && Terminal.isStandardOutput())) {
       for (byte[] chunk : from.chunks().toIterable(Transfer.CHUNKS_AHEAD)) {
         destination.write(chunk);
         transfer.add(chunk);

@@ -6,6 +6,7 @@ import io.sluice.Settings;
 import io.sluice.SluiceException;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Nodes;
+import io.sluice.perf.cli.Terminal;
 import io.sluice.perf.cli.Text;
 import io.sluice.verbs.Address;
 import java.io.FileDescriptor;
@@ -51,7 +52,11 @@ public final class SendCommand implements Callable<Integer> {
         Node node = nodes.create()) {
       Caller receiver =
           Nodes.connect(node, address, "recv").withHeader(Transfer.LENGTH, Long.toString(length));
-      try (Transfer transfer = new Transfer(length)) {
+      boolean typed = piped && Terminal.isStandardInput();
+      if (typed) {
+        System.err.println("sending what you type; Ctrl-D ends it");
+      }
+      try (Transfer transfer = new Transfer(length, typed)) {
         long written = send(receiver, chunks(input).doOnNext(transfer::add));
         if (written != transfer.bytes()) {
           throw new Failure(

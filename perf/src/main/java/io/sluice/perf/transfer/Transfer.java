@@ -29,14 +29,17 @@ final class Transfer implements AutoCloseable {
 
   private final long startNanos = System.nanoTime();
   private final AtomicLong bytes = new AtomicLong();
+  private final boolean lengthIsKnown;
   private final @Nullable ProgressBar bar;
 
-  Transfer(long length) {
+  /** There is no bar if the bytes themselves are {@code onTheTerminal}: it would erase them. */
+  Transfer(long length, boolean onTheTerminal) {
+    lengthIsKnown = length > 0;
     bar =
-        !Terminal.isPresent()
+        onTheTerminal || !Terminal.isPresent()
             ? null
             : ProgressBar.builder()
-                .setInitialMax(length > 0 ? length : UNKNOWN_LENGTH)
+                .setInitialMax(lengthIsKnown ? length : UNKNOWN_LENGTH)
                 .setStyle(ProgressBarStyle.ASCII)
                 .setUnit(" MiB", 1 << 20)
                 .showSpeed()
@@ -47,7 +50,7 @@ final class Transfer implements AutoCloseable {
 
   private void draw(String line) {
     if (System.nanoTime() - startNanos > QUIET_NANOS) {
-      Terminal.show(line);
+      Terminal.show(lengthIsKnown ? line : summary());
     }
   }
 
