@@ -1,5 +1,7 @@
 package io.sluice.simulation.campaign;
 
+import java.util.HashMap;
+import java.util.Map;
 import io.sluice.ErrorCode;
 import io.sluice.Server;
 import io.sluice.Service;
@@ -15,6 +17,10 @@ final class Machine {
   final Host host;
   final Service service;
   final int maxStreams;
+  
+  /** The keys that it has written through on iWARP with no READ behind, and on which queue pair. */
+  final Map<Integer, Integer> unconfirmedWrites = new HashMap<>();
+
   Life life;
   private final World world;
   private final String name;
@@ -55,16 +61,16 @@ final class Machine {
             node -> node.serve(address(), service).doOnNext(listening -> server = listening));
     life = new Life(world, this, server);
     if (world.profile == LinkLayer.IWARP) {
-      host.device().onPost((request, _) -> followWrites(request));
+      host.device().onPost(this::followWrites);
     }
   }
 
   /** Real iWARP completes a WRITE once it is sent, where the simulated NIC waits for the peer. */
-  private void followWrites(WorkRequest request) {
+  private void followWrites(WorkRequest request, int queuePair) {
     if (request instanceof SendRequest send) {
       switch (send.operation()) {
-        case WRITE -> world.unconfirmedKeys.add(send.remoteKey());
-        case READ -> world.unconfirmedKeys.remove(send.remoteKey());
+        case WRITE -> unconfirmedWrites.put(send.remoteKey(), queuePair);
+        case READ -> unconfirmedWrites.values().removeIf(number -> number == queuePair);
         default -> {}
       }
     }

@@ -4,10 +4,8 @@ import io.sluice.simulation.Simulation;
 import io.sluice.verbs.LinkLayer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** What the parts of one run share. */
 final class World {
@@ -23,9 +21,6 @@ final class World {
   final Calls calls = new Calls(this);
   final List<Machine> machines = new ArrayList<>();
   final List<Pipe> pipes = new ArrayList<>();
-
-  /** The keys that were written through on iWARP, with no READ behind the write. */
-  final Set<Integer> unconfirmedKeys = new HashSet<>();
 
   /** The scale of every time-out. */
   final Duration timeout;
