@@ -19,6 +19,7 @@
   <modules>
     <module>transport-rdma</module>
     <module>reactor-api</module>
+    <module>simulation</module>
     <module>latency</module>
     <module>integrations/netty</module>
     <module>integrations/rsocket</module>

@@ -22,6 +22,11 @@
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
+      <artifactId>sluice-simulation</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
       <artifactId>sluice-netty</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -1,7 +1,5 @@
 package io.sluice.simulation.campaign;
 
-import java.util.HashMap;
-import java.util.Map;
 import io.sluice.ErrorCode;
 import io.sluice.Server;
 import io.sluice.Service;
@@ -11,13 +9,15 @@ import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.SendRequest;
 import io.sluice.verbs.WorkRequest;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 
 /** A host with small, odd settings, which serves the calls of a run. */
 final class Machine {
   final Host host;
   final Service service;
   final int maxStreams;
-  
+
   /** The keys that it has written through on iWARP with no READ behind, and on which queue pair. */
   final Map<Integer, Integer> unconfirmedWrites = new HashMap<>();
 

@@ -146,7 +146,8 @@ final class Transfer {
     Consumer<Region> check =
         part -> {
           operation.ledger.require(
-              !part.equals(local) || !from.life().machine.unconfirmedWrites.containsKey(remote.key()),
+              !part.equals(local)
+                  || !from.life().machine.unconfirmedWrites.containsKey(remote.key()),
               Invariant.COMPLETE_MEANS_DONE,
               operation,
               "was reported done, but on iWARP only a READ behind it shows that");
