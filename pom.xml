@@ -159,6 +159,18 @@
 
   <profiles>
     <profile>
+      <!-- It is made of tests alone, and needs those of reactor-api. -->
+      <id>verification</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <modules>
+        <module>verification</module>
+      </modules>
+    </profile>
+    <profile>
       <id>lint</id>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
