@@ -108,6 +108,25 @@ interface BadCallCases extends Services {
   }
 
   @Test
+  default void aConcurrencyOfMaxStreamsIsNeverRefused() {
+    int count = rig().scaled(4000);
+    Connection caller =
+        connect(
+            Rig.settings().maxStreams(16).slotBytes(256).depth(2),
+            echoing().stream(COUNT, (_, n) -> Flux.range(0, n)));
+    Flux<Object> replies =
+        Flux.range(0, count)
+            .flatMap(
+                n ->
+                    n % 3 == 0
+                        ? caller.stream(COUNT, 100).next()
+                        : caller.call(ECHO, "x".repeat(n % 50)),
+                16);
+
+    assertThat(await(replies.count())).isEqualTo(count);
+  }
+
+  @Test
   default void oneWayHandlersThatAreStillRunningAreLimitedToo() {
     Sinks.Empty<Void> release = Sinks.empty();
     Connection caller =
