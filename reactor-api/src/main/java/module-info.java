@@ -9,10 +9,15 @@ module io.sluice {
   requires transitive org.reactivestreams;
   requires transitive io.netty.buffer;
   requires io.netty.common;
+  requires transitive io.netty.handler;
+  requires jdk.jfr;
   requires org.agrona;
+  requires static com.google.protobuf;
+  requires static tools.jackson.databind;
   requires static reactor.blockhound;
 
   exports io.sluice;
+  exports io.sluice.codecs;
   exports io.sluice.internal.node to
       io.sluice.simulation;
 }

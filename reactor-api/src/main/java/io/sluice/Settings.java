@@ -1,7 +1,9 @@
 package io.sluice;
 
+import io.netty.handler.ssl.SslContext;
 import io.sluice.internal.node.NodeSettings;
 import io.sluice.verbs.Address;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Predicate;
 
@@ -77,6 +79,16 @@ public interface Settings {
      * encrypts nothing.
      */
     Builder secret(byte[] secret);
+
+    /**
+     * Encrypts {@code tcp://}, and no other scheme. Give a context from {@code
+     * SslContextBuilder.forServer} to listen, one from {@code forClient} to connect, or call this
+     * twice for both. A role with no context fails, rather than go in plain text.
+     */
+    Builder tls(SslContext context);
+
+    /** Where {@code shm://} peers meet, best on a tmpfs. Whoever may write there can connect. */
+    Builder shmDirectory(Path directory);
 
     /**
      * The settings.

@@ -14,7 +14,8 @@ abstract class OnEveryDevice
         BadCallCases,
         ClientCases,
         TopicCases,
-        AdmissionCases {
+        AdmissionCases,
+        CounterCases {
   private final Rig rig;
 
   OnEveryDevice(String scheme) {

@@ -9,6 +9,7 @@ import io.sluice.perf.measure.PingCommand;
 import io.sluice.perf.measure.ReportCommand;
 import io.sluice.perf.measure.StreamCommand;
 import io.sluice.perf.measure.SweepCommand;
+import io.sluice.perf.stat.StatCommand;
 import io.sluice.perf.transfer.RecvCommand;
 import io.sluice.perf.transfer.SendCommand;
 import io.sluice.verbs.Address;
@@ -48,6 +49,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       SendCommand.class,
       ReportCommand.class,
       CompareCommand.class,
+      StatCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Sluice {

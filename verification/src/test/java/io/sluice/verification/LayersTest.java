@@ -25,7 +25,7 @@ class LayersTest {
     layeredArchitecture()
         .consideringOnlyDependenciesInLayers()
         .layer("api")
-        .definedBy("io.sluice", "io.sluice.internal..")
+        .definedBy("io.sluice", "io.sluice.codecs", "io.sluice.internal..")
         .layer("session")
         .definedBy("io.sluice.transport.session")
         .layer("stream")

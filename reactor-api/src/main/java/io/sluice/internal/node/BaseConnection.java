@@ -6,11 +6,13 @@ import io.sluice.internal.Closing;
 import io.sluice.internal.Failures;
 import io.sluice.internal.memory.OneSided;
 import io.sluice.transport.Limits;
+import io.sluice.transport.Printable;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.session.Circuit;
 import io.sluice.verbs.Address;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -24,6 +26,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Circuit.Obs
   private final String peerAddress;
   private final Closing closing = new Closing();
   private final Sinks.Empty<Void> opened = Sinks.empty();
+  private final AtomicLongArray stallsRecorded = FlightEvents.newStallTotals();
   private volatile boolean everOpen;
   private volatile boolean closed;
 
@@ -51,6 +54,8 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Circuit.Obs
   public void onOpen() {
     everOpen = true;
     LOG.log(System.Logger.Level.DEBUG, "Connected with {0}.", peerAddress);
+    FlightEvents.connected(peerAddress);
+
     opened.tryEmitEmpty();
   }
 
@@ -61,7 +66,9 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Circuit.Obs
         System.Logger.Level.DEBUG,
         "The connection with {0} ended. {1}",
         peerAddress,
-        failure == null ? "It closed in order." : failure.getMessage());
+        failure == null ? "It closed in order." : Printable.text(failure.getMessage()));
+    recordStalls();
+    FlightEvents.closed(peerAddress, failure, this::count);
     if (failure == null) {
       closing.complete();
     } else {
@@ -82,6 +89,11 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Circuit.Obs
       case OPEN_CONNECTIONS -> isOpen() ? 1 : 0;
       default -> circuit().meters().get(Census.meterOf(counter));
     };
+  }
+
+  /** Any thread. */
+  final void recordStalls() {
+    FlightEvents.stalled(peerAddress, this::count, stallsRecorded);
   }
 
   final boolean isOpen() {

@@ -84,9 +84,13 @@ final class Census implements Counters {
         + live.stream().mapToLong(connection -> connection.count(counter)).sum();
   }
 
-  synchronized List<Connection> connections() {
-    return live.stream()
-        .filter(connection -> connection.isOpen() && connection instanceof Connection)
+  synchronized List<BaseConnection> open() {
+    return live.stream().filter(BaseConnection::isOpen).toList();
+  }
+
+  List<Connection> connections() {
+    return open().stream()
+        .filter(Connection.class::isInstance)
         .map(Connection.class::cast)
         .toList();
   }

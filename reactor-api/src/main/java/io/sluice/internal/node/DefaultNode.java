@@ -48,14 +48,19 @@ public final class DefaultNode implements Node {
   private volatile NanoClock serversClock = () -> 0;
 
   public DefaultNode(NodeSettings settings, Pollers pollers) {
+    this(settings, pollers, new Census(settings));
+  }
+
+  private DefaultNode(NodeSettings settings, Pollers pollers, Census census) {
     this.settings = settings;
     this.pollers = pollers;
-    census = new Census(settings);
+    this.census = census;
   }
 
   public static DefaultNode threaded(Settings settings) {
     NodeSettings checked = NodeSettings.of(settings);
-    return new DefaultNode(checked, new PollerThreads(checked));
+    Census census = new Census(checked);
+    return new DefaultNode(checked, new PollerThreads(checked, census), census);
   }
 
   public static SluiceException closed() {

@@ -24,6 +24,8 @@ import reactor.core.publisher.Mono;
  * handler.
  */
 final class DefaultServer<C extends BaseConnection> implements Server {
+  private static final System.Logger LOG = System.getLogger("io.sluice.connection");
+
   private final DefaultNode node;
   private final Poller poller;
   private final BiFunction<Poller, Address, C> factory;
@@ -56,6 +58,8 @@ final class DefaultServer<C extends BaseConnection> implements Server {
           factory.apply(node.pollers.next(doorway.address().scheme()), incoming.peerAddress());
       node.enrol(connection, true);
     } catch (RuntimeException e) {
+      LOG.log(
+          System.Logger.Level.DEBUG, "Refused {0}: {1}", incoming.peerAddress(), e.getMessage());
       incoming.refuse(
           e instanceof SluiceException ? DefaultNode.shuttingDown() : TransportException.from(e));
       return;

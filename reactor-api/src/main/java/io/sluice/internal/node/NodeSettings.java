@@ -2,10 +2,12 @@ package io.sluice.internal.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.netty.handler.ssl.SslContext;
 import io.sluice.Settings;
 import io.sluice.transport.Limits;
 import io.sluice.transport.session.Secret;
 import io.sluice.verbs.Address;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -21,7 +23,8 @@ public record NodeSettings(
     Duration firstBackoff,
     Duration maxBackoff,
     Predicate<Address> accept,
-    @Nullable Secret secret)
+    @Nullable Secret secret,
+    Devices devices)
     implements Settings {
 
   public static NodeSettings of(Settings settings) {
@@ -52,6 +55,9 @@ public record NodeSettings(
     private Duration maxBackoff = Duration.ofSeconds(2);
     private Predicate<Address> accept = _ -> true;
     private byte @Nullable [] secret;
+    private @Nullable SslContext clientTls;
+    private @Nullable SslContext serverTls;
+    private @Nullable Path shmDirectory;
 
     @Override
     public Builder idle(Settings.Idle value) {
@@ -145,6 +151,22 @@ public record NodeSettings(
     }
 
     @Override
+    public Builder tls(SslContext context) {
+      if (context.isClient()) {
+        clientTls = context;
+      } else {
+        serverTls = context;
+      }
+      return this;
+    }
+
+    @Override
+    public Builder shmDirectory(Path directory) {
+      shmDirectory = requireNonNull(directory, "shmDirectory");
+      return this;
+    }
+
+    @Override
     public NodeSettings build() {
       Limits limits =
           new Limits(
@@ -168,11 +190,12 @@ public record NodeSettings(
           within("The first reconnectBackoff", firstBackoff, MILLISECOND, DAY),
           within("The longest reconnectBackoff", maxBackoff, firstBackoff, DAY),
           requireNonNull(accept, "accept"),
-          secret == null ? null : new Secret(secret));
+          secret == null ? null : new Secret(secret),
+          new Devices(clientTls, serverTls, shmDirectory));
     }
 
     private static <T extends Comparable<T>> T within(String setting, T value, T min, T max) {
-      if (value.compareTo(min) < 0 || value.compareTo(max) > 0) {
+      if (requireNonNull(value, setting).compareTo(min) < 0 || value.compareTo(max) > 0) {
         throw new IllegalArgumentException(
             "%s is %s, but must be from %s to %s."
                 .formatted(setting, show(value), show(min), show(max)));

@@ -1,7 +1,6 @@
 package io.sluice.internal.node;
 
 import io.sluice.Settings;
-import io.sluice.fabrics.Fabrics;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.PollerThread;
@@ -23,13 +22,15 @@ import reactor.core.scheduler.NonBlocking;
 
 /**
  * A thread for each poller, started on first use, and one that watches for callbacks that block
- * them.
+ * them and publishes the counters.
  */
 final class PollerThreads implements Pollers {
   private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
   private static final AtomicInteger THREAD_NUMBERS = new AtomicInteger();
 
   private final NodeSettings settings;
+  private final Census census;
+  private final CounterFile counterFile;
   private final Map<Scheme, ArrayDeque<PollerThread>> byScheme = new EnumMap<>(Scheme.class);
   private final List<PollerThread> all = new CopyOnWriteArrayList<>();
   private @Nullable Thread watchdog;
@@ -42,8 +43,10 @@ final class PollerThreads implements Pollers {
     }
   }
 
-  PollerThreads(NodeSettings settings) {
+  PollerThreads(NodeSettings settings, Census census) {
     this.settings = settings;
+    this.census = census;
+    counterFile = new CounterFile(census);
   }
 
   @Override
@@ -67,9 +70,10 @@ final class PollerThreads implements Pollers {
     Fabric fabric = null;
     try {
       if (watchdog == null) {
+        counterFile.open();
         watchdog = Thread.ofPlatform().daemon().name("sluice-watchdog").start(this::watch);
       }
-      fabric = Fabrics.open(scheme);
+      fabric = settings.devices().open(scheme);
       PollerThread thread =
           new PollerThread(
               new Poller(fabric, SystemNanoClock.INSTANCE),
@@ -88,8 +92,10 @@ final class PollerThreads implements Pollers {
   private void watch() {
     try {
       while (true) {
+        counterFile.update();
         Thread.sleep(WATCH_INTERVAL);
         all.forEach(PollerThread::reportIfBlocked);
+        census.open().forEach(BaseConnection::recordStalls);
       }
     } catch (InterruptedException nodeClosed) {
       Thread.currentThread().interrupt();
@@ -104,6 +110,7 @@ final class PollerThreads implements Pollers {
   @Override
   public synchronized Mono<Void> stop() {
     stopped = true;
+    counterFile.close();
     if (watchdog != null) {
       watchdog.interrupt();
     }

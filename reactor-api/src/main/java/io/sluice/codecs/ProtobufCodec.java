@@ -1,0 +1,53 @@
+package io.sluice.codecs;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+import io.sluice.Codec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Protocol Buffers, written straight into a slot and parsed straight from one. A parsed message
+ * holds copies. Needs {@code com.google.protobuf:protobuf-java}.
+ */
+public final class ProtobufCodec<T extends MessageLite> implements Codec<T> {
+  private final Parser<T> parser;
+
+  private ProtobufCodec(Parser<T> parser) {
+    this.parser = requireNonNull(parser, "parser");
+  }
+
+  /** The codec of a generated class, as in {@code ProtobufCodec.of(Order.parser())}. */
+  public static <T extends MessageLite> Codec<T> of(Parser<T> parser) {
+    return new ProtobufCodec<>(parser);
+  }
+
+  @Override
+  public int encode(T message, MemorySegment target, long offset, int room) {
+    int length = message.getSerializedSize();
+    if (length <= room) {
+      try {
+        CodedOutputStream output =
+            CodedOutputStream.newInstance(target.asSlice(offset, length).asByteBuffer());
+        message.writeTo(output);
+        output.flush();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return length;
+  }
+
+  @Override
+  public T decode(MemorySegment source, long offset, int length) {
+    try {
+      return parser.parseFrom(source.asSlice(offset, length).asByteBuffer());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.sluice.internal.node;
+
+import io.netty.handler.ssl.SslContext;
+import io.sluice.fabrics.Fabrics;
+import io.sluice.fabrics.TlsFabrics;
+import io.sluice.verbs.Fabric;
+import io.sluice.verbs.Scheme;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that say how a node's devices are opened. */
+public record Devices(
+    @Nullable SslContext clientTls, @Nullable SslContext serverTls, @Nullable Path shmDirectory) {
+
+  Fabric open(Scheme scheme) {
+    if (scheme == Scheme.TCP && (clientTls != null || serverTls != null)) {
+      return TlsFabrics.open(clientTls, serverTls);
+    }
+    return scheme == Scheme.SHM && shmDirectory != null
+        ? Fabrics.openShm(shmDirectory)
+        : Fabrics.open(scheme);
+  }
+}
