@@ -105,6 +105,21 @@ class TopicTest {
   }
 
   @Test
+  void aSubscriberThatIsCountedGetsTheVeryNextMessage() {
+    for (int round = 0; round < 300; round++) {
+      Topic<Integer> topic = Topic.dropping(Codec.int32(), 1);
+      var received = topic.deliveries().subscribeOn(Schedulers.single()).count().toFuture();
+      while (topic.subscribers() == 0) {
+        Thread.onSpinWait();
+      }
+      topic.tryPublish(round);
+      topic.complete();
+
+      assertThat(received.join()).isOne();
+    }
+  }
+
+  @Test
   void aBacklogOutOfRangeIsNamed() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Topic.dropping(Codec.int32(), 0))

@@ -18,6 +18,7 @@ final class Cursor<T> implements Subscription {
   // Starts taken, so that nothing is signalled before onSubscribe has returned.
   private final AtomicInteger wakeUps = new AtomicInteger(1);
   private volatile long next;
+  private volatile boolean started;
   private volatile boolean left;
   private long delivered;
 
@@ -31,8 +32,14 @@ final class Cursor<T> implements Subscription {
   /** Call once the topic lists this cursor: only from then on is the publisher held for it. */
   void start() {
     next = ring.published();
+    started = true;
     subscriber.onSubscribe(this);
     drain();
+  }
+
+  /** Whether it gets, or is told that it missed, every message from now on. */
+  boolean isStarted() {
+    return started;
   }
 
   /** The sequence number of the first message that the subscriber has not had. */

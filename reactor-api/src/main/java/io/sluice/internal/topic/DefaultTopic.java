@@ -101,11 +101,12 @@ public final class DefaultTopic<T> implements Topic<T> {
     }
     // Read before the cursors, since one that is not listed yet starts here or later.
     long slowest = ring.published();
-    Cursor<?>[] all = cursors;
-    for (Cursor<?> cursor : all) {
+    boolean heard = false;
+    for (Cursor<?> cursor : cursors) {
+      heard |= cursor.isStarted();
       slowest = Math.min(slowest, cursor.next());
     }
-    return all.length == 0 ? 0 : slowest + ring.capacity;
+    return heard ? slowest + ring.capacity : 0;
   }
 
   void append(T message) {
@@ -175,6 +176,6 @@ public final class DefaultTopic<T> implements Topic<T> {
 
   @Override
   public int subscribers() {
-    return cursors.length;
+    return (int) Arrays.stream(cursors).filter(Cursor::isStarted).count();
   }
 }
