@@ -103,7 +103,16 @@ interface RegionCases {
     for (long offset : offsets) {
       memory.asSlice(offset).copyFrom(MemorySegment.ofArray(randomBytes(100, offset)));
     }
-    RemoteRegion remote = peers.expose(huge, REMOTE_READ);
+    RemoteRegion remote;
+    try {
+      remote = peers.expose(huge, REMOTE_READ);
+    } catch (SluiceException refusal) {
+      // rxe on Linux 6.12 will not register this much.
+      assertThat(System.getenv("SOFT_RDMA")).as("%s", refusal).isEqualTo("rxe");
+      assertThat(refusal.code()).isEqualTo(ErrorCode.LIMIT_REACHED);
+      peers.assertConnected();
+      return;
+    }
 
     for (long offset : offsets) {
       await(peers.connection().read(remote, offset, sink));

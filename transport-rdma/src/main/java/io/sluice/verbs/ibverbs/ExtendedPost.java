@@ -69,7 +69,8 @@ final class ExtendedPost {
     for (long at = chain; at != 0; at = SendWr.NEXT.get(at)) {
       SendRequest request = batch.get(index++);
       QpEx.WR_ID.set(pair, request.id());
-      QpEx.WR_FLAGS.set(pair, SendWr.SEND_FLAGS.get(at) & ~SendWr.INLINE);
+      // The inline flag stays in: rxe's inline setters do not set it themselves.
+      QpEx.WR_FLAGS.set(pair, SendWr.SEND_FLAGS.get(at));
       build(request);
       if (datagram) {
         setDestination.call(
