@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.ErrorCode;
-import io.sluice.Rig;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -42,7 +41,9 @@ final class Child implements AutoCloseable {
   private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
   private final Queue<String> log = new ConcurrentLinkedQueue<>();
   private final Thread logger;
-  private Duration patience = Rig.PATIENCE;
+
+  /** Enough to start a JVM in an emulator on a busy machine. */
+  private Duration patience = Duration.ofMinutes(4);
 
   /** {@code wrapper} is a command that runs the rest of its line, such as {@code unshare --net}. */
   Child(List<String> wrapper, List<String> flags, long seed) {
@@ -61,7 +62,7 @@ final class Child implements AutoCloseable {
   }
 
   private static Thread follow(BufferedReader stream, Consumer<String> lines) {
-    return Thread.startVirtualThread(
+    return Thread.ofPlatform().daemon().start(
         () -> {
           try (stream) {
             stream.lines().forEach(lines);
@@ -126,6 +127,10 @@ final class Child implements AutoCloseable {
     return process.info().totalCpuDuration().orElseThrow();
   }
 
+  boolean isAlive() {
+    return process.isAlive();
+  }
+
   long pid() {
     return process.pid();
   }
@@ -153,6 +158,10 @@ final class Child implements AutoCloseable {
     kill();
     commands.close();
     logger.join(patience);
+    assertLogIsClean();
+  }
+
+  void assertLogIsClean() {
     assertThat(log()).doesNotContain(Workload.CORRUPTION, "SEVERE", "Exception in thread", "ERROR");
   }
 }

@@ -46,6 +46,13 @@ abstract class DeathCases extends WithChildren {
     private final Footprint before;
 
     Survivor(Duration patience) {
+      // Loads this JVM's classes, which could outlast a short time-out.
+      try (Node warm = Node.create(Rig.settings().build())) {
+        for (String scheme : schemes) {
+          Server server = await(warm.serve(freshAddress(scheme), Workload.service(warm)));
+          await(Workload.visit(warm, server.address(), random));
+        }
+      }
       node =
           rig.node(
               Rig.settings()
@@ -100,7 +107,7 @@ abstract class DeathCases extends WithChildren {
 
   /** A child whose classes are loaded, so that it meets short time-outs. */
   private Child warmChild() {
-    Child child = child();
+    Child child = usedChild();
     serve(child, schemes).forEach(address -> child.ask("visit", address));
     return child;
   }
@@ -245,7 +252,7 @@ abstract class DeathCases extends WithChildren {
   void aClientKilledInTheHandshakeLeavesNothing() {
     Survivor survivor = survivorOfKills();
     for (String address : survivor.addresses) {
-      Child client = child();
+      Child client = usedChild();
 
       interruptHandshake(client, address, client::kill);
 
@@ -257,7 +264,7 @@ abstract class DeathCases extends WithChildren {
   void aServerKilledInTheHandshakeFailsTheConnect() {
     Survivor survivor = survivorOfKills();
     for (String scheme : schemes) {
-      Child server = child();
+      Child server = usedChild();
       String address = server.ask("serve", freshAddress(scheme));
       server.ask("at-next-handshake", "KILL");
 

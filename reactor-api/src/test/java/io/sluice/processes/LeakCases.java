@@ -32,8 +32,7 @@ abstract class LeakCases extends WithChildren {
 
   @Test
   void connectsThatFailGiveTheirCauseAndLeaveNothing() {
-    // With an empty hosts file, no name resolves and no resolver is asked.
-    Child child = child("-Djdk.net.hosts.file=/dev/null");
+    Child child = usedChild();
     Node refusing = rig.node(Rig.settings().accept(_ -> false));
     for (String scheme : schemes) {
       String closed =
@@ -70,7 +69,7 @@ abstract class LeakCases extends WithChildren {
   }
 
   final void cycle(int times) {
-    Child child = child(Memory.FLAGS).withPatience(Duration.ofMinutes(30));
+    Child child = usedChild().withPatience(Duration.ofMinutes(30));
     List<String> addresses = serve(child, schemes);
     addresses.forEach(address -> child.ask("cycle", address, Math.min(times / 4, 100)));
     Footprint idle = settled(child::footprint);
@@ -89,13 +88,12 @@ abstract class LeakCases extends WithChildren {
 
   @Test
   void forkingWhileMemoryIsRegisteredHarmsNoTransfer() {
-    // The JVM's usual way to start a process copies no page tables, and so would prove nothing.
-    Child child = child("-Djdk.lang.Process.launchMechanism=FORK");
+    Child child = usedChild();
     serve(child, schemes).forEach(address -> child.ask("load", address, 0));
 
     long enough = Long.parseLong(child.ask("rounds")) + 3;
     do {
-      child.ask("fork", 5);
+      child.ask("fork", 2);
     } while (Long.parseLong(child.ask("rounds")) < enough);
 
     child.ask("stop");

@@ -139,7 +139,7 @@ class LimitsTest extends WithChildren {
 
   @Test
   void anInterruptedPollerStillSleepsAndServes() {
-    Child child = child();
+    Child child = usedChild();
     List<String> addresses = serve(child, SOFTWARE);
     addresses.forEach(address -> child.ask("hold", address));
 
@@ -151,7 +151,7 @@ class LimitsTest extends WithChildren {
 
   @Test
   void theSoftwareNicNeedsNoLockedMemory() {
-    Child child = childUnder(boundByMemlock());
+    Child child = usedChild();
     child.ask("leave", "locked-kib", 0);
 
     serve(child, SOFTWARE).forEach(address -> child.ask("visit", address));

@@ -29,12 +29,7 @@ final class Peer {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
   private final Random random;
-  private final Settings.Builder settings =
-      Settings.builder()
-          .accept(_ -> onHandshake())
-          .connectTimeout(PATIENCE)
-          .peerTimeout(PATIENCE)
-          .closeTimeout(PATIENCE);
+  private Settings.Builder settings = patientSettings();
   private final Scarcity scarcity = new Scarcity();
   private final List<Connection> held = new ArrayList<>();
   private final Queue<FutureTask<Void>> loops = new ArrayDeque<>();
@@ -45,6 +40,14 @@ final class Peer {
 
   private Peer(long seed) {
     random = new Random(seed);
+  }
+
+  private Settings.Builder patientSettings() {
+    return Settings.builder()
+        .accept(_ -> onHandshake())
+        .connectTimeout(PATIENCE)
+        .peerTimeout(PATIENCE)
+        .closeTimeout(PATIENCE);
   }
 
   public static void main(String[] arguments) throws IOException {
@@ -107,6 +110,13 @@ final class Peer {
       case "interrupt" ->
           held.forEach(one -> one.scheduler().schedule(() -> Thread.currentThread().interrupt()));
       case "set" -> set(words[1], Integer.parseInt(words[2]));
+      case "reset" -> {
+        scarcity.end();
+        random.setSeed(Long.parseLong(words[1]));
+        settings = patientSettings();
+        renew();
+      }
+      case "property" -> System.setProperty(words[1], words[2]);
       case "renew" -> renew();
       case "leave" -> scarcity.leave(words[1], Integer.parseInt(words[2]));
       case "plenty" -> scarcity.end();

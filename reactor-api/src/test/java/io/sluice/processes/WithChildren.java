@@ -16,8 +16,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.AnnotatedElementContext;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.io.TempDirFactory;
 
@@ -35,9 +37,25 @@ abstract class WithChildren {
   /** For Netty's pool of buffers. The slots of one connection take more. */
   private static final int NATIVE_SLACK_KIB = 512;
 
+  /** The child that the last test left alive. It exits with this JVM. */
+  private static Child veteran;
+
   final Rig rig = new Rig("shm");
   final Random random = new Random();
   private final List<Child> children = new ArrayList<>();
+
+  private Child lent;
+
+  @RegisterExtension
+  final AfterTestExecutionCallback keepsTheVeteran =
+      context -> {
+        if (lent != null && lent.isAlive() && context.getExecutionException().isEmpty()) {
+          lent.ask("reset", 0);
+          lent.assertLogIsClean();
+          children.remove(lent);
+          veteran = lent;
+        }
+      };
 
   @TempDir(factory = InMemory.class)
   Path directory;
@@ -62,6 +80,31 @@ abstract class WithChildren {
     try (rig) {
       assertAll(children.stream().map(child -> child::close));
     }
+  }
+
+  /**
+   * A child with a new node, in a JVM that earlier tests may have used, since starting one is most
+   * of a test's cost. The test must leave it killed, or else awake and with no loop running.
+   */
+  Child usedChild() {
+    if (veteran == null) {
+      lent =
+          childUnder(
+              boundByMemlock(),
+              Memory.FLAGS[0],
+              Memory.FLAGS[1],
+              // With an empty hosts file, no name resolves and no resolver is asked.
+              "-Djdk.net.hosts.file=/dev/null",
+              // The JVM's usual way to start a process copies no page tables.
+              "-Djdk.lang.Process.launchMechanism=FORK");
+    } else {
+      lent = veteran;
+      veteran = null;
+      children.add(lent);
+      lent.ask("property", SHM_DIRECTORY, directory);
+      lent.ask("reset", random.nextLong());
+    }
+    return lent;
   }
 
   Child child(String... flags) {
