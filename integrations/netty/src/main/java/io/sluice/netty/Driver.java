@@ -21,6 +21,8 @@ final class Driver {
   /** Includes those whose channel is closed, and whose last bytes are still on their way. */
   int connections;
 
+  long turns;
+
   private final long spinNanos;
   private long caughtUpAt = System.nanoTime();
   private final Signal tasksAreWaiting =
@@ -47,6 +49,7 @@ final class Driver {
   private int burst() {
     int total = 0;
     for (int turn = 0; turn < TURNS_PER_BURST; turn++) {
+      turns++;
       int work = poller.doWork();
       if (work == 0) {
         break;

@@ -17,7 +17,6 @@ import io.sluice.transport.stream.Stream;
 import io.sluice.transport.stream.StreamAcceptor;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Endpoint;
-import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ConnectException;
 import java.net.SocketException;
@@ -49,6 +48,7 @@ final class Pipe extends Signal implements Circuit.Observer, StreamAcceptor, Sou
   private @Nullable Address dialled;
   private @Nullable Flow flow;
   private boolean outputEnded;
+  private long postedInTurn = -1;
   private @Nullable TransportException failure;
 
   Pipe(SluiceSocketChannel channel) {
@@ -119,7 +119,7 @@ final class Pipe extends Signal implements Circuit.Observer, StreamAcceptor, Sou
 
   private void begin(Stream stream) {
     stream.setSource(this);
-    flow = new Flow(stream, new Reader(channel, driver.poller, stream), new Writer(stream));
+    flow = new Flow(stream, new Reader(channel, driver.poller, stream), new Writer(stream, this::postFirstFlush));
   }
 
   @Override
@@ -133,8 +133,16 @@ final class Pipe extends Signal implements Circuit.Observer, StreamAcceptor, Sou
     return false;
   }
 
+  /** A lone flush leaves before Netty tidies up after it; the rest of a burst share their slots. */
+  private void postFirstFlush() {
+    if (postedInTurn != driver.turns) {
+      postedInTurn = driver.turns;
+      session.postNow();
+    }
+  }
+
   /** Writes what it can, or fails it if the peer is gone. */
-  void write(ChannelOutboundBuffer out) throws IOException {
+  void write(ChannelOutboundBuffer out) throws Exception {
     writer().write(out);
     TransportException why = flow().stream().outputFailure();
     if (why == null || out.isEmpty()) {

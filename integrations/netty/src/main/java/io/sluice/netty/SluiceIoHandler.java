@@ -47,6 +47,8 @@ final class SluiceIoHandler implements IoHandler {
 
   @Override
   public int run(IoHandlerContext loop) {
+    // An interrupt that a handler left behind would end every sleep at once.
+    var _ = Thread.interrupted();
     Driver active = driver;
     if (active == null) {
       if (loop.canBlock()) {

@@ -200,7 +200,7 @@ final class SluiceSocketChannel extends SluiceChannel implements SocketChannel {
   }
 
   @Override
-  protected void doWrite(ChannelOutboundBuffer out) throws IOException {
+  protected void doWrite(ChannelOutboundBuffer out) throws Exception {
     pipe().write(out);
   }
 
@@ -215,7 +215,7 @@ final class SluiceSocketChannel extends SluiceChannel implements SocketChannel {
       pipe().writer().prepareToFinish();
       try {
         pipe().writer().write(out);
-      } catch (IOException | RuntimeException unreadable) {
+      } catch (Exception unreadable) {
         out.remove(unreadable);
       }
     }

@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 public final class SluiceTransport {
   private static final Duration DEFAULT_SPIN = Duration.ofNanos(50_000);
   private static final Duration DAY = Duration.ofDays(1);
-  // Keeps a connection's slots within what one ByteBuffer can address.
-  private static final int MAX_DEPTH = 512;
 
   final Scheme scheme;
   final @Nullable Secret secret;
@@ -91,7 +89,7 @@ public final class SluiceTransport {
    * MiB). The smaller of both ends' values is used.
    */
   public SluiceTransport withSlots(int count, int bytes) {
-    requireWithin("The number of slots", count, Limits.MIN_DEPTH, MAX_DEPTH);
+    requireWithin("The number of slots", count, Limits.MIN_DEPTH, Limits.MAX_DEPTH);
     requireWithin("A slot's size", bytes, Limits.MIN_SLOT_BYTES, Limits.MAX_SLOT_BYTES);
     return new SluiceTransport(scheme, secret, spin, bytes, count, peerTimeout);
   }

@@ -16,11 +16,12 @@ import org.jspecify.annotations.Nullable;
  * A channel's output. It copies flushed writes into send slots while there are credits and demand.
  * What is left stays in Netty's outbound buffer, whose water marks decide writability.
  */
-final class Writer implements Encoder<ByteBuf>, WritableByteChannel {
+final class Writer implements Encoder<ByteBuf>, ChannelOutboundBuffer.MessageProcessor, WritableByteChannel {
   /** What to ask of the next slot when this one is full. The smallest slot holds it. */
   private static final int FRESH_SLOT_BYTES = 128;
 
   private final Stream stream;
+  private final Runnable onGathered;
   private final SlotView slots = new SlotView();
 
   // The peer's demand counts bytes, but the stream takes only one off it for each message.
@@ -31,24 +32,58 @@ final class Writer implements Encoder<ByteBuf>, WritableByteChannel {
 
   private boolean finishing;
 
-  Writer(Stream stream) {
+  private boolean writing;
+  private long gathered;
+  private boolean blocked;
+
+  /** The bytes of the current buffer that have been taken. Its own indexes are left alone. */
+  private int taken;
+
+  /** {@code onGathered} runs between copying a flush's buffers and completing their futures. */
+  Writer(Stream stream, Runnable onGathered) {
     this.stream = stream;
+    this.onGathered = onGathered;
   }
 
   /** Sends as much as it can. If something is left, the stream gets a turn once more can go. */
-  void write(ChannelOutboundBuffer out) throws IOException {
-    // Listeners run within the loop, and may close the channel.
-    for (Object next = out.current(); next != null && stream.isWritable(); next = out.current()) {
-      if (next instanceof ByteBuf bytes) {
-        int sent = bytes.isReadable() ? take(bytes) : 0;
-        if (sent == 0 && bytes.isReadable()) {
-          return;
-        }
-        out.removeBytes(sent);
-      } else if (!writeSome((FileRegion) next, out)) {
-        return;
-      }
+  void write(ChannelOutboundBuffer out) throws Exception {
+    // A listener that closes the channel comes back here, and would send some buffers twice.
+    if (writing) {
+      return;
     }
+    writing = true;
+    try {
+      boolean more = true;
+      while (more && !out.isEmpty() && stream.isWritable()) {
+        more = out.current() instanceof FileRegion file ? writeSome(file, out) : writeBuffers(out);
+      }
+    } finally {
+      writing = false;
+    }
+  }
+
+  private boolean writeBuffers(ChannelOutboundBuffer out) throws Exception {
+    gathered = 0;
+    blocked = false;
+    out.forEachFlushedMessage(this);
+    onGathered.run();
+    // One buffer at a time, since a listener may close the channel and so empty the queue.
+    while (out.current() instanceof ByteBuf bytes && (gathered > 0 || !bytes.isReadable())) {
+      long length = Math.min(gathered, bytes.readableBytes());
+      gathered -= length;
+      out.removeBytes(length);
+    }
+    return !blocked;
+  }
+
+  @Override
+  public boolean processMessage(Object message) {
+    if (!(message instanceof ByteBuf bytes)) {
+      return false;
+    }
+    gathered += take(bytes);
+    blocked = taken < bytes.readableBytes();
+    return !blocked;
   }
 
   private boolean writeSome(FileRegion file, ChannelOutboundBuffer out) throws IOException {
@@ -67,7 +102,7 @@ final class Writer implements Encoder<ByteBuf>, WritableByteChannel {
   /** For a {@link FileRegion}. */
   @Override
   public int write(ByteBuffer source) {
-    int sent = source.hasRemaining() ? take(Unpooled.wrappedBuffer(source)) : 0;
+    int sent = take(Unpooled.wrappedBuffer(source));
     source.position(source.position() + sent);
     return sent;
   }
@@ -76,38 +111,42 @@ final class Writer implements Encoder<ByteBuf>, WritableByteChannel {
     return stream.peerDemand() - uncounted;
   }
 
-  /** Takes some of the readable bytes, leaving the buffer's indexes alone, and says how many. */
+  /** Takes as many of the readable bytes as it can, and says how many. */
   private int take(ByteBuf bytes) {
     if (tail == null) {
       return send(bytes);
     }
-    int length = (int) Math.min(bytes.readableBytes(), demand() - tail.readableBytes());
-    tail.writeBytes(bytes, bytes.readerIndex(), length);
-    return length;
+    taken = (int) Math.min(bytes.readableBytes(), demand() - tail.readableBytes());
+    tail.writeBytes(bytes, bytes.readerIndex(), taken);
+    return taken;
   }
 
   private int send(ByteBuf bytes) {
-    if (demand() == 0) {
-      stream.awaitDemand();
-      return 0;
+    taken = 0;
+    while (taken < bytes.readableBytes()) {
+      if (demand() == 0) {
+        stream.awaitDemand();
+        break;
+      }
+      int sent = stream.write(bytes, this);
+      if (sent < 0) {
+        stream.schedule();
+        break;
+      }
+      uncounted += sent - 1;
+      taken += sent;
     }
-    int sent = stream.write(bytes, this);
-    if (sent < 0) {
-      stream.schedule();
-      return 0;
-    }
-    uncounted += sent - 1;
-    return sent;
+    return taken;
   }
 
   @Override
   public int encode(ByteBuf bytes, MemorySegment target, long offset, int room) {
-    int length = (int) Math.min(bytes.readableBytes(), demand());
+    int length = (int) Math.min(bytes.readableBytes() - taken, demand());
     if (room == 0) {
       return Math.min(length, FRESH_SLOT_BYTES);
     }
     length = Math.min(length, room);
-    bytes.getBytes(bytes.readerIndex(), slots.of(target, offset, length));
+    bytes.getBytes(bytes.readerIndex() + taken, slots.of(target, offset, length));
     return length;
   }
 
@@ -132,14 +171,9 @@ final class Writer implements Encoder<ByteBuf>, WritableByteChannel {
     if (!finishing) {
       return;
     }
-    while (tail != null && tail.isReadable()) {
-      int sent = send(tail);
-      if (sent == 0) {
-        return;
-      }
-      tail.skipBytes(sent);
+    if (tail == null || !tail.skipBytes(send(tail)).isReadable()) {
+      stream.complete();
     }
-    stream.complete();
   }
 
   @Override

@@ -12,6 +12,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.ChannelInputShutdownReadComplete;
@@ -211,6 +212,19 @@ class FlowTest {
     assertThat(done(writes)).isEqualTo(64);
     assertThat(writes.getLast().awaitUninterruptibly().cause())
         .isInstanceOf(ClosedChannelException.class);
+  }
+
+  @Test
+  void aListenerThatClosesInMidFlushRepeatsNothing() {
+    Pair pair = End.connect(loops.server(), loops.client());
+    pair.client()
+        .onLoop(
+            () -> {
+              pair.client().channel().write(Unpooled.wrappedBuffer(new byte[] {'a'})).addListener(ChannelFutureListener.CLOSE);
+              return pair.client().send("b");
+            });
+    pair.server().awaitClosed();
+    assertThat(pair.server().received.toByteArray()).containsExactly('a', 'b');
   }
 
   @Test
