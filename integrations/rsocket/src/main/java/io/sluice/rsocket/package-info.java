@@ -1,4 +1,4 @@
-/** RSocket over Sluice. Start from {@link io.sluice.rsocket.SluiceTransport}. */
+/** RSocket over Sluice. Start from {@link io.sluice.rsocket.SluiceRSocketTransport}. */
 @NullMarked
 package io.sluice.rsocket;
 

@@ -43,8 +43,8 @@ abstract class RSocketSuite implements TransportTest {
         new TransportPair<>(
             () -> listenAddress,
             (_, server, allocator) ->
-                SluiceTransport.create(node, server.address()).withAllocator(allocator),
-            (address, allocator) -> SluiceTransport.create(node, address).withAllocator(allocator),
+                SluiceRSocketTransport.create(node, server.address()).withAllocator(allocator),
+            (address, allocator) -> SluiceRSocketTransport.create(node, address).withAllocator(allocator),
             fragments);
   }
 

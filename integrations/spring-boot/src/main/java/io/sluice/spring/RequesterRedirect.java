@@ -1,6 +1,6 @@
 package io.sluice.spring;
 
-import io.sluice.rsocket.SluiceTransport;
+import io.sluice.rsocket.SluiceRSocketTransport;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
@@ -20,10 +20,10 @@ import org.springframework.messaging.rsocket.RSocketRequester;
 final class RequesterRedirect implements BeanPostProcessor {
   private static final Log LOG = LogFactory.getLog(RequesterRedirect.class);
 
-  private final Supplier<SluiceTransport> transport;
+  private final Supplier<SluiceRSocketTransport> transport;
   private @Nullable List<Object> replaced;
 
-  RequesterRedirect(Supplier<SluiceTransport> transport) {
+  RequesterRedirect(Supplier<SluiceRSocketTransport> transport) {
     this.transport = transport;
   }
 
@@ -48,16 +48,16 @@ final class RequesterRedirect implements BeanPostProcessor {
   }
 
   /** One address stands for one server: calls meant for another must not end up there. */
-  private synchronized SluiceTransport insteadOf(MethodInvocation call) {
+  private synchronized SluiceRSocketTransport insteadOf(MethodInvocation call) {
     List<Object> server = Arrays.asList(call.getArguments());
-    SluiceTransport sluice = transport.get();
+    SluiceRSocketTransport sluice = transport.get();
     if (replaced == null) {
       replaced = server;
       LOG.info("RSocket requests for " + server + " go to " + sluice);
     } else if (!replaced.equals(server)) {
       throw new IllegalStateException(
           ("The application connects to two RSocket servers, %s and %s, but %s can stand for only"
-                  + " one. Set only sluice.rsocket.server-address, and pass a SluiceTransport to"
+                  + " one. Set only sluice.rsocket.server-address, and pass a SluiceRSocketTransport to"
                   + " the builder's transport method for each server that is on Sluice.")
               .formatted(replaced, server, sluice));
     }

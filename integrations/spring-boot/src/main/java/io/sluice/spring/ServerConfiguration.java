@@ -2,7 +2,7 @@ package io.sluice.spring;
 
 import io.rsocket.core.RSocketServer;
 import io.sluice.Node;
-import io.sluice.rsocket.SluiceTransport;
+import io.sluice.rsocket.SluiceRSocketTransport;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -30,7 +30,7 @@ class ServerConfiguration {
       RSocketProperties boot,
       RSocketMessageHandler routes,
       ObjectProvider<RSocketServerCustomizer> customizers) {
-    SluiceTransport transport = SluiceProperties.of(environment).server(node);
+    SluiceRSocketTransport transport = SluiceProperties.of(environment).server(node);
     if (Ssl.isEnabled(boot.getServer().getSsl())) {
       throw new IllegalStateException(
           "spring.rsocket.server.ssl asks for TLS, which does not apply to the Sluice address "

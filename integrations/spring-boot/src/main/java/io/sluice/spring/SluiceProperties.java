@@ -1,7 +1,7 @@
 package io.sluice.spring;
 
 import io.sluice.Node;
-import io.sluice.rsocket.SluiceTransport;
+import io.sluice.rsocket.SluiceRSocketTransport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Condition;
@@ -21,11 +21,11 @@ record SluiceProperties(
     return Binder.get(environment).bindOrCreate("sluice.rsocket", SluiceProperties.class);
   }
 
-  SluiceTransport server(Node node) {
+  SluiceRSocketTransport server(Node node) {
     return transport(node, orAddress(serverAddress));
   }
 
-  SluiceTransport requester(Node node) {
+  SluiceRSocketTransport requester(Node node) {
     return transport(node, orAddress(requesterAddress));
   }
 
@@ -36,8 +36,8 @@ record SluiceProperties(
     return address == null ? "" : address;
   }
 
-  private SluiceTransport transport(Node node, String at) {
-    SluiceTransport transport = SluiceTransport.create(node, at);
+  private SluiceRSocketTransport transport(Node node, String at) {
+    SluiceRSocketTransport transport = SluiceRSocketTransport.create(node, at);
     return maxQueuedBytes == null
         ? transport
         : transport.withMaxQueuedBytes(maxQueuedBytes.toBytes());

@@ -10,7 +10,7 @@ import io.sluice.Counter;
 import io.sluice.Node;
 import io.sluice.Settings;
 import io.sluice.micrometer.SluiceMetrics;
-import io.sluice.rsocket.SluiceTransport;
+import io.sluice.rsocket.SluiceRSocketTransport;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.Future;
@@ -113,7 +113,7 @@ class SluiceAutoConfigurationTest {
                 assertThatIllegalStateException()
                     .isThrownBy(
                         () -> context.getBean(RSocketRequester.Builder.class).tcp("127.0.0.2", 0))
-                    .withMessageContainingAll("127.0.0.1", "127.0.0.2", "SluiceTransport"));
+                    .withMessageContainingAll("127.0.0.1", "127.0.0.2", "SluiceRSocketTransport"));
   }
 
   @Test
@@ -212,7 +212,7 @@ class SluiceAutoConfigurationTest {
                 RSocketRequester requester =
                     context
                         .getBean(RSocketRequester.Builder.class)
-                        .transport(SluiceTransport.create(stranger, address));
+                        .transport(SluiceRSocketTransport.create(stranger, address));
                 assertThatThrownBy(() -> greet(requester)).hasMessageContaining("secret");
               }
             });

@@ -38,25 +38,25 @@ import reactor.test.StepVerifier;
 import reactor.util.retry.Retry;
 
 /** What RSocket's own suite leaves out: limits, failures and closing. */
-class SluiceTransportTest {
+class SluiceRSocketTransportTest {
   private static final Duration WAIT = Duration.ofSeconds(60);
   private static final SocketAcceptor ECHO = SocketAcceptor.forRequestResponse(Mono::just);
 
   private final String address = "shm://rsocket-" + UUID.randomUUID();
   @AutoClose private final Node serverNode = Node.create();
   @AutoClose private final Node clientNode = Node.create();
-  private final SluiceTransport server = SluiceTransport.create(serverNode, address);
-  private final SluiceTransport client = SluiceTransport.create(clientNode, address);
+  private final SluiceRSocketTransport server = SluiceRSocketTransport.create(serverNode, address);
+  private final SluiceRSocketTransport client = SluiceRSocketTransport.create(clientNode, address);
 
   private record Ends(DuplexConnection near, DuplexConnection far) {}
 
-  private Ends connect(SluiceTransport transport) {
+  private Ends connect(SluiceRSocketTransport transport) {
     Sinks.One<DuplexConnection> far = Sinks.one();
     server.start(accepted -> Mono.fromRunnable(() -> far.tryEmitValue(accepted))).block(WAIT);
     return new Ends(transport.connect().block(WAIT), far.asMono().block(WAIT));
   }
 
-  private RSocket serve(SluiceTransport transport, SocketAcceptor acceptor) {
+  private RSocket serve(SluiceRSocketTransport transport, SocketAcceptor acceptor) {
     RSocketServer.create(acceptor).bindNow(transport);
     return RSocketConnector.connectWith(client).block(WAIT);
   }
@@ -222,7 +222,7 @@ class SluiceTransportTest {
   void anOversizedPayloadFailsItsRequestOrElseNamesTheSetting() {
     RSocketServer.create(ECHO).bindNow(server);
     try (Node small = Node.create(Settings.builder().maxMessageBytes(1000).build())) {
-      SluiceTransport transport = SluiceTransport.create(small, address);
+      SluiceRSocketTransport transport = SluiceRSocketTransport.create(small, address);
       RSocket told = RSocketConnector.connectWith(transport.withMaxFrameLength(1000)).block(WAIT);
       DuplexConnection untold = transport.connect().block(WAIT);
 
@@ -248,7 +248,7 @@ class SluiceTransportTest {
   @Test
   void badArgumentsAreRefusedAtOnce() {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> SluiceTransport.create(clientNode, "localhost:7000"))
+        .isThrownBy(() -> SluiceRSocketTransport.create(clientNode, "localhost:7000"))
         .withMessageContaining("shm://name");
     assertThatIllegalArgumentException().isThrownBy(() -> client.withMaxQueuedBytes(0));
     assertThatIllegalArgumentException().isThrownBy(() -> client.withMaxFrameLength(1 << 24));

@@ -16,14 +16,14 @@ import reactor.core.publisher.Mono;
  * Carries RSocket over a Sluice address, for clients and servers alike. Immutable.
  *
  * {@snippet :
- * SluiceTransport transport = SluiceTransport.create(node, "shm://orders");
+ * SluiceRSocketTransport transport = SluiceRSocketTransport.create(node, "shm://orders");
  * CloseableServer server = RSocketServer.create(acceptor).bindNow(transport);
  * RSocket client = RSocketConnector.connectWith(transport).block();
  * }
  *
  * <p>RSocket's handlers and subscribers run on the node's pollers, which must never block.
  */
-public final class SluiceTransport implements ClientTransport, ServerTransport<CloseableServer> {
+public final class SluiceRSocketTransport implements ClientTransport, ServerTransport<CloseableServer> {
   private static final int MIN_FRAME_BYTES = 64;
   private static final int MAX_FRAME_BYTES = FrameLengthCodec.FRAME_LENGTH_MASK;
   private static final long DEFAULT_QUEUED_BYTES = 64 << 20;
@@ -34,7 +34,7 @@ public final class SluiceTransport implements ClientTransport, ServerTransport<C
   private final long maxQueuedBytes;
   private final ByteBufAllocator allocator;
 
-  private SluiceTransport(
+  private SluiceRSocketTransport(
       Node node,
       String address,
       int maxFrameLength,
@@ -53,8 +53,8 @@ public final class SluiceTransport implements ClientTransport, ServerTransport<C
    *
    * @throws IllegalArgumentException if the address is malformed
    */
-  public static SluiceTransport create(Node node, String address) {
-    return new SluiceTransport(
+  public static SluiceRSocketTransport create(Node node, String address) {
+    return new SluiceRSocketTransport(
         requireNonNull(node, "node"),
         Address.parse(address).toString(),
         MAX_FRAME_BYTES,
@@ -66,11 +66,11 @@ public final class SluiceTransport implements ClientTransport, ServerTransport<C
    * Limits the frames that wait to be sent on one connection; 64 MiB by default. RSocket cannot be
    * asked to slow down, so a frame that finds more than this waiting fails the connection.
    */
-  public SluiceTransport withMaxQueuedBytes(long bytes) {
+  public SluiceRSocketTransport withMaxQueuedBytes(long bytes) {
     if (bytes < 1) {
       throw new IllegalArgumentException("maxQueuedBytes is " + bytes + ", but must be positive.");
     }
-    return new SluiceTransport(node, address, maxFrameLength, bytes, allocator);
+    return new SluiceRSocketTransport(node, address, maxFrameLength, bytes, allocator);
   }
 
   /**
@@ -78,18 +78,18 @@ public final class SluiceTransport implements ClientTransport, ServerTransport<C
    * maxMessageBytes} is smaller, give it here: a larger payload then fails its own request, rather
    * than the connection.
    */
-  public SluiceTransport withMaxFrameLength(int bytes) {
+  public SluiceRSocketTransport withMaxFrameLength(int bytes) {
     if (bytes < MIN_FRAME_BYTES || bytes > MAX_FRAME_BYTES) {
       throw new IllegalArgumentException(
           "maxFrameLength is %d, but must be from %d to %d."
               .formatted(bytes, MIN_FRAME_BYTES, MAX_FRAME_BYTES));
     }
-    return new SluiceTransport(node, address, bytes, maxQueuedBytes, allocator);
+    return new SluiceRSocketTransport(node, address, bytes, maxQueuedBytes, allocator);
   }
 
   /** Sets where RSocket allocates its outgoing frames; Netty's default allocator otherwise. */
-  public SluiceTransport withAllocator(ByteBufAllocator frames) {
-    return new SluiceTransport(
+  public SluiceRSocketTransport withAllocator(ByteBufAllocator frames) {
+    return new SluiceRSocketTransport(
         node, address, maxFrameLength, maxQueuedBytes, requireNonNull(frames, "allocator"));
   }
 
