@@ -1,7 +1,5 @@
 package io.sluice.perf;
 
-import reactor.core.publisher.BaseSubscriber;
-import org.reactivestreams.Subscription;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
@@ -15,6 +13,8 @@ import java.util.Arrays;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.reactivestreams.Subscription;
+import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 
 class StatTest {
@@ -25,11 +25,18 @@ class StatTest {
     String stat = "stat " + ProcessHandle.current().pid();
     try (Node node = Node.create()) {
       node.listen("shm://watched", peer -> peer.send(Flux.range(0, 9999), Codec.int32())).block();
-      
+
       Connection stalled = node.connect("shm://watched").block();
-      stalled.receive(Codec.int32()).onErrorComplete().subscribe(new BaseSubscriber<>() {
- @Override protected void hookOnSubscribe(Subscription subscription) { request(1234); }
-});
+      stalled
+          .receive(Codec.int32())
+          .onErrorComplete()
+          .subscribe(
+              new BaseSubscriber<>() {
+                @Override
+                protected void hookOnSubscribe(Subscription subscription) {
+                  request(1234);
+                }
+              });
 
       JsonObject shown;
       do {
@@ -37,7 +44,12 @@ class StatTest {
       } while (!shown.toString().contains("\"messages_received\":1234,"));
 
       assertThat(shown.get("pid").getAsLong()).isEqualTo(ProcessHandle.current().pid());
-      JsonObject only = shown.getAsJsonArray("nodes").asList().stream().filter(each -> each.toString().contains("shm://watched")).findAny().orElseThrow().getAsJsonObject();
+      JsonObject only =
+          shown.getAsJsonArray("nodes").asList().stream()
+              .filter(each -> each.toString().contains("shm://watched"))
+              .findAny()
+              .orElseThrow()
+              .getAsJsonObject();
       assertThat(only.getAsJsonObject("counters").keySet())
           .containsExactlyElementsOf(
               Arrays.stream(Counter.values()).map(c -> c.name().toLowerCase(Locale.ROOT)).toList());
@@ -46,7 +58,7 @@ class StatTest {
           .containsPattern("bytes_sent +4.82 KiB")
           .containsPattern("shm://watched +0 +1,234 +0 +\\d+ +\\d+ +0 +[\\d.]+ m?s ");
     }
-    }
+  }
 
   @Test
   void aProcessWithNoNodeIsLeftAlone() throws Exception {

@@ -62,15 +62,17 @@ final class Child implements AutoCloseable {
   }
 
   private static Thread follow(BufferedReader stream, Consumer<String> lines) {
-    return Thread.ofPlatform().daemon().start(
-        () -> {
-          try (stream) {
-            stream.lines().forEach(lines);
-          } catch (IOException | UncheckedIOException killed) {
-            // The end of the stream either way.
-          }
-          lines.accept("exited");
-        });
+    return Thread.ofPlatform()
+        .daemon()
+        .start(
+            () -> {
+              try (stream) {
+                stream.lines().forEach(lines);
+              } catch (IOException | UncheckedIOException killed) {
+                // The end of the stream either way.
+              }
+              lines.accept("exited");
+            });
   }
 
   Child withPatience(Duration longer) {

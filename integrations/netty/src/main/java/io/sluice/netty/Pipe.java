@@ -119,7 +119,11 @@ final class Pipe extends Signal implements Circuit.Observer, StreamAcceptor, Sou
 
   private void begin(Stream stream) {
     stream.setSource(this);
-    flow = new Flow(stream, new Reader(channel, driver.poller, stream), new Writer(stream, this::postFirstFlush));
+    flow =
+        new Flow(
+            stream,
+            new Reader(channel, driver.poller, stream),
+            new Writer(stream, this::postFirstFlush));
   }
 
   @Override

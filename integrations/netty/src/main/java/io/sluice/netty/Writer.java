@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * A channel's output. It copies flushed writes into send slots while there are credits and demand.
  * What is left stays in Netty's outbound buffer, whose water marks decide writability.
  */
-final class Writer implements Encoder<ByteBuf>, ChannelOutboundBuffer.MessageProcessor, WritableByteChannel {
+final class Writer
+    implements Encoder<ByteBuf>, ChannelOutboundBuffer.MessageProcessor, WritableByteChannel {
   /** What to ask of the next slot when this one is full. The smallest slot holds it. */
   private static final int FRESH_SLOT_BYTES = 128;
 

@@ -220,7 +220,10 @@ class FlowTest {
     pair.client()
         .onLoop(
             () -> {
-              pair.client().channel().write(Unpooled.wrappedBuffer(new byte[] {'a'})).addListener(ChannelFutureListener.CLOSE);
+              pair.client()
+                  .channel()
+                  .write(Unpooled.wrappedBuffer(new byte[] {'a'}))
+                  .addListener(ChannelFutureListener.CLOSE);
               return pair.client().send("b");
             });
     pair.server().awaitClosed();

@@ -23,7 +23,8 @@ import reactor.core.publisher.Mono;
  *
  * <p>RSocket's handlers and subscribers run on the node's pollers, which must never block.
  */
-public final class SluiceRSocketTransport implements ClientTransport, ServerTransport<CloseableServer> {
+public final class SluiceRSocketTransport
+    implements ClientTransport, ServerTransport<CloseableServer> {
   private static final int MIN_FRAME_BYTES = 64;
   private static final int MAX_FRAME_BYTES = FrameLengthCodec.FRAME_LENGTH_MASK;
   private static final long DEFAULT_QUEUED_BYTES = 64 << 20;

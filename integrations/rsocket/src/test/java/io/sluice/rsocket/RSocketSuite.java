@@ -44,7 +44,8 @@ abstract class RSocketSuite implements TransportTest {
             () -> listenAddress,
             (_, server, allocator) ->
                 SluiceRSocketTransport.create(node, server.address()).withAllocator(allocator),
-            (address, allocator) -> SluiceRSocketTransport.create(node, address).withAllocator(allocator),
+            (address, allocator) ->
+                SluiceRSocketTransport.create(node, address).withAllocator(allocator),
             fragments);
   }
 

@@ -15,7 +15,9 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the files that a process's nodes hold open, and reads them without touching the process. */
+/**
+ * Finds the files that a process's nodes hold open, and reads them without touching the process.
+ */
 final class CounterFiles {
   private static final Pattern NAME = Pattern.compile(".*/sluice-counters-\\p{XDigit}+( .*)?");
   private static final int ATTEMPTS = 150;
