@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each kill costs a new JVM, which is slow in an emulator, so some are left to the long run. */
 @Tag("device")
+@SuppressWarnings("JUnitMethodInvoked") // Overridden only to be tagged.
 class RdmaDeathsTest extends DeathCases {
   RdmaDeathsTest() {
     super(List.of("rdma"), Duration.ofSeconds(6));

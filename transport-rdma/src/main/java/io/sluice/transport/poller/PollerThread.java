@@ -2,6 +2,7 @@ package io.sluice.transport.poller;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -15,6 +16,10 @@ public final class PollerThread {
   private static final long MAX_SLEEP_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final int TURNS_PER_LAP = 16;
   private static final long ASLEEP = -1;
+  private static final StackTraceElement[] NO_STACK = {};
+  private static final List<String> OWN_CODE = List.of("io.sluice.transport.", "io.sluice.verbs.");
+  private static final List<String> LIBRARIES =
+      List.of("java.", "javax.", "jdk.", "sun.", "io.netty.", "org.agrona.");
 
   private final Poller poller;
   private final boolean sleeps;
@@ -101,10 +106,13 @@ public final class PollerThread {
    */
   public void reportIfBlocked() {
     long seen = lap.getOpaque();
-    if (seen != ASLEEP && seen == lapLastSeen && seen != lapReported && thread.isAlive()) {
+    boolean stuck = seen != ASLEEP && seen == lapLastSeen && seen != lapReported;
+    lapLastSeen = seen;
+    StackTraceElement[] stack = stuck ? thread.getStackTrace() : NO_STACK;
+    if (isInCallback(stack)) {
       lapReported = seen;
       Exception where = new Exception("The stack of " + thread.getName());
-      where.setStackTrace(thread.getStackTrace());
+      where.setStackTrace(stack);
       LOG.log(
           System.Logger.Level.WARNING,
           "A callback is blocking "
@@ -112,6 +120,24 @@ public final class PollerThread {
               + ", which holds up all its connections. Move the work to another scheduler with publishOn.",
           where);
     }
-    lapLastSeen = seen;
+  }
+
+  /**
+   * On a starved host, loading classes or Sluice's own set-up can take as long, and is nobody's
+   * bug.
+   */
+  private static boolean isInCallback(StackTraceElement[] stack) {
+    for (StackTraceElement frame : stack) {
+      String type = frame.getClassName();
+      if (frame.getMethodName().equals("loadClass")
+          || type.equals("java.lang.invoke.MethodHandleNatives")
+          || OWN_CODE.stream().anyMatch(type::startsWith)) {
+        return false;
+      }
+      if (LIBRARIES.stream().noneMatch(type::startsWith)) {
+        return true;
+      }
+    }
+    return false;
   }
 }
