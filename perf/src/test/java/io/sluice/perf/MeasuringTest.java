@@ -45,6 +45,7 @@ class MeasuringTest {
 
   @Test
   @Tag("device")
+  @Tag("soak")
   void everyOperationWorksOnARealDevice() {
     pingWithEveryOperation("rdma://" + System.getenv("RDMA_ADDR") + ":0", 64, 100_000);
   }

@@ -68,13 +68,27 @@ class TransferTest {
     new Random(1).nextBytes(bytes);
 
     carry(address, Files.write(sluice.file("original"), bytes));
+
+    assertThat(rnrCounters()).isEqualTo(before);
+  }
+
+  @Test
+  @Tag("device")
+  @Tag("soak")
+  void norIsAReceiverUnreadyWhenItsReaderIsSlow() throws Exception {
+    Map<String, String> before = rnrCounters();
+
     // More than the receiver reads ahead, so that the sender has to wait.
-    pipe(address, 10, 1000);
+    pipe("rdma://" + System.getenv("RDMA_ADDR") + ":0", 10, 1000);
 
     assertThat(rnrCounters()).isEqualTo(before);
   }
 
   private static Map<String, String> rnrCounters() throws Exception {
+    // iWARP has no RNR to count: an unready receiver ends the connection.
+    if (!Files.exists(Path.of("/sys/class/infiniband/rxe0"))) {
+      return Map.of();
+    }
     Process rdma =
         new ProcessBuilder("rdma", "statistic", "show").redirectErrorStream(true).start();
     String shown = new String(rdma.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
@@ -84,10 +98,7 @@ class TransferTest {
         .matcher(shown)
         .results()
         .forEach(found -> counters.merge(found.group(1), found.group(2), (a, b) -> a + " " + b));
-    // iWARP has no RNR to count: an unready receiver ends the connection.
-    if (Files.exists(Path.of("/sys/class/infiniband/rxe0"))) {
-      assertThat(counters).containsKeys("rcvd_rnr_err", "send_rnr_err");
-    }
+    assertThat(counters).containsKeys("rcvd_rnr_err", "send_rnr_err");
     return counters;
   }
 

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 
 /** What a host with RDMA devices adds: a limit on locked memory, and a choice of device. */
 @Tag("device")
+@Tag("soak")
 class RdmaHostTest extends WithChildren {
   @Test
   void runningOutOfLockedMemoryRefusesNewPeersAndSparesTheOld() {

@@ -4,6 +4,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 
 @Tag("device")
+@Tag("soak")
 class RdmaLeaksTest extends LeakCases {
   RdmaLeaksTest() {
     super(List.of("rdma"), 20);

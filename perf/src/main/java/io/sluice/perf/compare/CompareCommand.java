@@ -65,7 +65,7 @@ public final class CompareCommand implements Callable<Integer> {
   @Option(
       names = "--warmup",
       paramLabel = "TIME",
-      defaultValue = "20s",
+      defaultValue = "60s",
       description = "The most for each contender; it ends once the compilers rest.")
   private Duration warmup;
 

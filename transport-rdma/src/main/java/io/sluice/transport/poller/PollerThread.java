@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class PollerThread {
   private static final System.Logger LOG = System.getLogger("io.sluice.poller");
   private static final long SPIN_BEFORE_SLEEP_NANOS = 50_000;
+  private static final long SPIN_BEFORE_YIELD_NANOS = Long.getLong("x.yield", 15_000);
   private static final long MAX_SLEEP_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final int TURNS_PER_LAP = 16;
   private static final long ASLEEP = -1;
@@ -62,20 +63,18 @@ public final class PollerThread {
   private void loop() {
     try {
       long laps = lap.get() + 1;
-      long sleepAt = 0;
+      long restAt = 0;
       boolean idle = false;
       while (running) {
         lap.setOpaque(++laps);
-        if (runLap() > 0 || !sleeps) {
+        if (runLap() > 0) {
           idle = false;
         } else if (!idle) {
           idle = true;
-          sleepAt = System.nanoTime() + SPIN_BEFORE_SLEEP_NANOS;
-        } else if (System.nanoTime() - sleepAt >= 0) {
-          lap.setOpaque(ASLEEP);
-          // An interrupt means nothing to a poller, but would end each of its sleeps at once.
-          var _ = Thread.interrupted();
-          poller.sleep(MAX_SLEEP_NANOS);
+          restAt = System.nanoTime() + (sleeps ? SPIN_BEFORE_SLEEP_NANOS : SPIN_BEFORE_YIELD_NANOS);
+        } else if (System.nanoTime() - restAt >= 0) {
+          idle = sleeps;
+          rest();
         }
       }
     } catch (Throwable thrown) {
@@ -85,6 +84,19 @@ public final class PollerThread {
           "The device failed, and " + thread.getName() + " stops.",
           thrown);
       running = false;
+    }
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck")
+  private void rest() {
+    if (sleeps) {
+      lap.setOpaque(ASLEEP);
+      // An interrupt means nothing to a poller, but would end each of its sleeps at once.
+      var _ = Thread.interrupted();
+      poller.sleep(MAX_SLEEP_NANOS);
+    } else {
+      // The thread that would end the wait may be queued for this very core.
+      Thread.yield();
     }
   }
 

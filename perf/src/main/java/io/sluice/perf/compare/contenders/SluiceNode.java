@@ -21,8 +21,8 @@ public final class SluiceNode implements Contender {
   private static final Route.Stream<Integer, Integer> QUIET =
       Route.stream("quiet", Codec.int32(), Codec.int32());
 
-  /** As docs/configuration.md gives it: 2 * (depth + 1) * slotBytes. */
-  private static final long PINNED_PER_CONNECTION = 2 * (8 + 1) * (36 << 10);
+  /** As docs/configuration.md gives it: 2 * (depth + 1) * slotBytes + 128. */
+  private static final long PINNED_PER_CONNECTION = 2 * (8 + 1) * (36 << 10) + 128;
 
   private final String address;
   private final boolean crowded;
