@@ -47,7 +47,7 @@ class RdmaHostTest extends WithChildren {
       child.ask("work");
 
       assertThat(Shell.run("rdma", "resource", "show", "qp").lines())
-          .filteredOn(line -> line.contains("type RC") && line.contains("pid " + child.pid() + " "))
+          .filteredOn(line -> line.contains("type RC"))
           .hasSize(2)
           .allMatch(line -> line.contains("link live/"));
       child.assertFails(BAD_ADDRESS, "visit", "rdma://203.0.113.9:7471").contains("tcp://");

@@ -43,6 +43,8 @@ final class Transfer implements AutoCloseable {
                 .setStyle(ProgressBarStyle.ASCII)
                 .setUnit(" MiB", 1 << 20)
                 .showSpeed()
+                // Or a transfer that stalls while it is still quiet would never show.
+                .continuousUpdate()
                 .setUpdateIntervalMillis(200)
                 .setConsumer(new DelegatingProgressBarConsumer(this::draw, BAR_COLUMNS))
                 .build();
