@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class PollerThread {
   private static final System.Logger LOG = System.getLogger("io.sluice.poller");
   private static final long SPIN_BEFORE_SLEEP_NANOS = 50_000;
-  private static final long SPIN_BEFORE_YIELD_NANOS = Long.getLong("x.yield", 15_000);
+  private static final long SPIN_BEFORE_YIELD_NANOS = 15_000;
   private static final long MAX_SLEEP_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final int TURNS_PER_LAP = 16;
   private static final long ASLEEP = -1;
