@@ -117,6 +117,8 @@ public final class Ring {
     }
     words.putLongRelease(offset(position), (long) stamp(position) << 32 | claimed);
     position = next;
+    // The line that the check above will want after another small record.
+    prefetched = words.getLong(offset(next + 2 * LINE));
   }
 
   boolean

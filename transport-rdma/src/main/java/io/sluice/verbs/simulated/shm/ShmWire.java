@@ -36,7 +36,13 @@ public final class ShmWire implements Wire {
   /** With no more rings than this to watch, none is parked. */
   private static final int FEW = 8;
 
+  /**
+   * With more than this, looking at them all slows the busy ones, so the quiet are parked sooner.
+   */
+  private static final int MANY = 24;
+
   private static final long PARK_AFTER_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+  private static final long PARK_SOON_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
   private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long NAP_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
@@ -140,8 +146,14 @@ public final class ShmWire implements Wire {
 
   void watch(ShmCircuit circuit) {
     watched.add(circuit);
-    if (watched.size() > FEW && !parking.isStarted()) {
-      parking.start(PARK_AFTER_NANOS);
+    if (watched.size() == MANY + 1 || !parking.isStarted()) {
+      planParking();
+    }
+  }
+
+  private void planParking() {
+    if (watched.size() > FEW) {
+      parking.start(watched.size() > MANY ? PARK_SOON_NANOS : PARK_AFTER_NANOS);
     }
   }
 
@@ -159,9 +171,7 @@ public final class ShmWire implements Wire {
         watched.removeLast();
       }
     }
-    if (watched.size() > FEW) {
-      parking.start(PARK_AFTER_NANOS);
-    }
+    planParking();
   }
 
   @Override
