@@ -50,6 +50,7 @@ class CommandTest {
 
   @Test
   @Tag("device")
+  @Tag("soak")
   void devicesShowsARealOnesPortsAndGids() {
     StringWriter shown = new StringWriter();
     assertThat(Sluice.commandLine().setOut(new PrintWriter(shown)).execute("devices")).isZero();

@@ -22,6 +22,7 @@ class CompareTest {
   }
 
   @Test
+  @Tag("soak")
   void callsBesideRSocket() throws Exception {
     assertAllMeasured("compare call --contenders sluice-tcp,rsocket", "sluice-tcp", "rsocket");
   }

@@ -61,6 +61,7 @@ class TransferTest {
 
   @Test
   @Tag("device")
+  @Tag("soak")
   void crossesARealDeviceWithNoReceiverEverUnready() throws Exception {
     String address = "rdma://" + System.getenv("RDMA_ADDR") + ":0";
     Map<String, String> before = rnrCounters();
