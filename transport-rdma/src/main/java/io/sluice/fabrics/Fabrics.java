@@ -1,25 +1,25 @@
 package io.sluice.fabrics;
 
+import io.sluice.softnic.SoftFabric;
+import io.sluice.softnic.shm.ShmDirectory;
+import io.sluice.softnic.shm.ShmWire;
+import io.sluice.softnic.sim.Network;
+import io.sluice.softnic.sim.SimHost;
+import io.sluice.softnic.tcp.SocketTransport;
+import io.sluice.softnic.tcp.TcpWire;
+import io.sluice.softnic.wire.Wire;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.Scheme;
 import io.sluice.verbs.VerbsException;
 import io.sluice.verbs.ibverbs.IbverbsFabric;
-import io.sluice.verbs.simulated.SoftFabric;
-import io.sluice.verbs.simulated.shm.ShmDirectory;
-import io.sluice.verbs.simulated.shm.ShmWire;
-import io.sluice.verbs.simulated.sim.Host;
-import io.sluice.verbs.simulated.sim.Network;
-import io.sluice.verbs.simulated.tcp.Sockets;
-import io.sluice.verbs.simulated.tcp.TcpWire;
-import io.sluice.verbs.simulated.wire.Wire;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Opens a {@link Fabric}. There is no fallback: each scheme gives its own device, or fails. */
 public final class Fabrics {
-  private static final Host THIS_JVM =
+  private static final SimHost THIS_JVM =
       new Network(0, System::nanoTime, LinkLayer.ROCE, true).host("jvm");
 
   private Fabrics() {}
@@ -37,7 +37,7 @@ public final class Fabrics {
     checkJvmFlags();
     return switch (scheme) {
       case RDMA -> IbverbsFabric.open();
-      case TCP -> software(() -> new TcpWire(Sockets.best(), null));
+      case TCP -> software(() -> new TcpWire(SocketTransport.best(), null));
       case SHM -> software(() -> new ShmWire(ShmDirectory.configured()));
       case SIM -> THIS_JVM.open();
     };

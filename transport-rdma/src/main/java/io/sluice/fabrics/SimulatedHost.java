@@ -1,11 +1,11 @@
 package io.sluice.fabrics;
 
+import io.sluice.softnic.sim.SimHost;
 import io.sluice.verbs.CompletionStatus;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.Verb;
 import io.sluice.verbs.VerbsException;
 import io.sluice.verbs.WorkRequest;
-import io.sluice.verbs.simulated.sim.Host;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
@@ -13,9 +13,9 @@ import java.util.function.Predicate;
 
 /** A machine on a {@link SimulatedNetwork}. A fault planned here applies to all of its fabrics. */
 public final class SimulatedHost {
-  private final Host host;
+  private final SimHost host;
 
-  SimulatedHost(Host host) {
+  SimulatedHost(SimHost host) {
     this.host = host;
   }
 

@@ -1,8 +1,8 @@
 package io.sluice.fabrics;
 
+import io.sluice.softnic.sim.Network;
 import io.sluice.verbs.CompletionStatus;
 import io.sluice.verbs.LinkLayer;
-import io.sluice.verbs.simulated.sim.Network;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;

@@ -1,10 +1,10 @@
 package io.sluice.fabrics;
 
 import io.netty.handler.ssl.SslContext;
+import io.sluice.softnic.tcp.SocketTransport;
+import io.sluice.softnic.tcp.TcpWire;
+import io.sluice.softnic.tcp.Tls;
 import io.sluice.verbs.Fabric;
-import io.sluice.verbs.simulated.tcp.Sockets;
-import io.sluice.verbs.simulated.tcp.TcpWire;
-import io.sluice.verbs.simulated.tcp.Tls;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +28,6 @@ public final class TlsFabrics {
       throw new IllegalArgumentException(
           "TLS needs a context from SslContextBuilder.forClient, then one from forServer. Either may be null, but not both.");
     }
-    return Fabrics.software(() -> new TcpWire(Sockets.best(), new Tls(client, server)));
+    return Fabrics.software(() -> new TcpWire(SocketTransport.best(), new Tls(client, server)));
   }
 }

@@ -41,7 +41,7 @@ class LayersTest {
         .layer("hardware")
         .definedBy("io.sluice.verbs.ibverbs..")
         .layer("software")
-        .definedBy("io.sluice.verbs.simulated..")
+        .definedBy("io.sluice.softnic..")
         .layer("verbs")
         .definedBy("io.sluice.verbs")
         .whereLayer("api")
@@ -99,16 +99,16 @@ class LayersTest {
   @Test
   void theSoftwareNicKnowsNoWireAndNoWireAnother() {
     slices()
-        .matching("io.sluice.verbs.simulated.(shm|sim|tcp)")
+        .matching("io.sluice.softnic.(shm|sim|tcp)")
         .should()
         .notDependOnEachOther()
         .check(CORE);
     noClasses()
         .that()
-        .resideInAnyPackage("io.sluice.verbs.simulated", "io.sluice.verbs.simulated.wire")
+        .resideInAnyPackage("io.sluice.softnic", "io.sluice.softnic.wire")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("io.sluice.verbs.simulated.(shm|sim|tcp)")
+        .resideInAnyPackage("io.sluice.softnic.(shm|sim|tcp)")
         .check(CORE);
   }
 

@@ -9,8 +9,8 @@ import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Signal;
 import io.sluice.transport.poller.Timer;
-import io.sluice.transport.session.Circuit;
-import io.sluice.transport.session.Incoming;
+import io.sluice.transport.session.ConnectRequest;
+import io.sluice.transport.session.FramedSession;
 import io.sluice.transport.session.Session;
 import io.sluice.transport.stream.Source;
 import io.sluice.transport.stream.Stream;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * The connection under a socket channel: a session with one stream, which the dialler opens and the
  * other end answers with demand. It outlives a closed channel until the last bytes have gone.
  */
-final class Pipe extends Signal implements Circuit.Observer, StreamAcceptor, Source {
+final class Pipe extends Signal implements Session.Observer, StreamAcceptor, Source {
   /** The header of a channel call with no deadline or headers, so that a node can refuse it. */
   private static final MemorySegment HEADER =
       MemorySegment.ofArray(("\4\14sluice.netty" + "\0".repeat(10)).getBytes(US_ASCII));
@@ -42,7 +42,7 @@ final class Pipe extends Signal implements Circuit.Observer, StreamAcceptor, Sou
 
   private final SluiceSocketChannel channel;
   private final Driver driver;
-  private final Session session;
+  private final FramedSession session;
   private final Timer deadline;
   private Phase phase = Phase.OPENING;
   private @Nullable Address dialled;
@@ -55,7 +55,7 @@ final class Pipe extends Signal implements Circuit.Observer, StreamAcceptor, Sou
     this.channel = channel;
     driver = channel.driver();
     SluiceTransport transport = channel.transport;
-    session = new Session(driver.poller, transport.limits(), transport.secret, this, this);
+    session = new FramedSession(driver.poller, transport.limits(), transport.secret, this, this);
     deadline = driver.poller.newTimer(this::onDeadline);
     driver.connections++;
     int millis = channel.config().getConnectTimeoutMillis();
@@ -69,7 +69,7 @@ final class Pipe extends Signal implements Circuit.Observer, StreamAcceptor, Sou
     session.dial(peer);
   }
 
-  void accept(Incoming incoming) {
+  void accept(ConnectRequest incoming) {
     session.accept(incoming);
   }
 

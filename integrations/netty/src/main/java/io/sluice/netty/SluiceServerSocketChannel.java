@@ -7,8 +7,8 @@ import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.ServerSocketChannelConfig;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
-import io.sluice.transport.session.Doorway;
-import io.sluice.transport.session.Incoming;
+import io.sluice.transport.session.Acceptor;
+import io.sluice.transport.session.ConnectRequest;
 import io.sluice.verbs.VerbsException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
@@ -30,7 +30,7 @@ final class SluiceServerSocketChannel extends SluiceChannel implements ServerSoc
   /** The peers that wait for a read, or are in their handshake. */
   private final AtomicInteger backlog = new AtomicInteger();
 
-  private @Nullable Doorway doorway;
+  private @Nullable Acceptor acceptor;
 
   SluiceServerSocketChannel(SluiceTransport transport) {
     super(null, transport);
@@ -53,7 +53,7 @@ final class SluiceServerSocketChannel extends SluiceChannel implements ServerSoc
 
   @Override
   boolean usesDevice() {
-    return doorway != null;
+    return acceptor != null;
   }
 
   @Override
@@ -63,12 +63,12 @@ final class SluiceServerSocketChannel extends SluiceChannel implements ServerSoc
 
   @Override
   protected void doBind(SocketAddress address) throws BindException {
-    if (doorway != null) {
+    if (acceptor != null) {
       throw new AlreadyBoundException();
     }
     InetSocketAddress wanted = Addresses.inet(address);
     boolean choosesPort = wanted.getPort() == 0 && !transport.scheme.hasPort();
-    for (int tries = 1; doorway == null; tries++) {
+    for (int tries = 1; acceptor == null; tries++) {
       try {
         listen(choosesPort ? Addresses.withPort(wanted, Addresses.nextPort()) : wanted);
       } catch (VerbsException e) {
@@ -82,12 +82,13 @@ final class SluiceServerSocketChannel extends SluiceChannel implements ServerSoc
   }
 
   private void listen(InetSocketAddress socket) {
-    doorway = new Doorway(driver().poller, Addresses.of(transport.scheme, socket), this::onRequest);
+    acceptor =
+        new Acceptor(driver().poller, Addresses.of(transport.scheme, socket), this::onRequest);
     local =
-        transport.scheme.hasPort() ? Addresses.withPort(socket, doorway.address().port()) : socket;
+        transport.scheme.hasPort() ? Addresses.withPort(socket, acceptor.address().port()) : socket;
   }
 
-  private void onRequest(Incoming request) {
+  private void onRequest(ConnectRequest request) {
     if (backlog.get() >= Math.max(1, config.getBacklog())) {
       request.refuse(
           new TransportException(Fault.LIMIT_REACHED, "its backlog is full. Try later."));
@@ -122,8 +123,8 @@ final class SluiceServerSocketChannel extends SluiceChannel implements ServerSoc
 
   @Override
   void onClose() {
-    if (doorway != null) {
-      doorway.close();
+    if (acceptor != null) {
+      acceptor.close();
     }
     while (!unread.isEmpty()) {
       unread.remove().unsafe().closeForcibly();

@@ -11,7 +11,7 @@ import io.netty.channel.FileRegion;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.SocketChannelConfig;
 import io.netty.util.concurrent.PromiseCombiner;
-import io.sluice.transport.session.Incoming;
+import io.sluice.transport.session.ConnectRequest;
 import io.sluice.verbs.Address;
 import java.io.IOException;
 import java.net.BindException;
@@ -29,7 +29,7 @@ final class SluiceSocketChannel extends SluiceChannel implements SocketChannel {
   private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
 
   private final SocketChannelConfig config = new SocketConfig(this);
-  private @Nullable Incoming request;
+  private @Nullable ConnectRequest request;
   private @Nullable Pipe pipe;
 
   /** The connect, or an accepted channel's registration: it ends with the handshake. */
@@ -44,7 +44,7 @@ final class SluiceSocketChannel extends SluiceChannel implements SocketChannel {
   }
 
   /** A channel for a detached request, which it accepts on the loop that it is registered with. */
-  SluiceSocketChannel(SluiceServerSocketChannel parent, Incoming request) {
+  SluiceSocketChannel(SluiceServerSocketChannel parent, ConnectRequest request) {
     super(parent, parent.transport);
     this.request = request;
     config.setReceiveBufferSize(parent.config().getReceiveBufferSize());
@@ -87,7 +87,7 @@ final class SluiceSocketChannel extends SluiceChannel implements SocketChannel {
 
   @Override
   void onRegistered(ChannelPromise promise) {
-    Incoming accepted = request;
+    ConnectRequest accepted = request;
     if (accepted != null) {
       request = null;
       opening = promise;

@@ -1,8 +1,8 @@
 package io.sluice.internal.call;
 
 import io.sluice.Route;
+import io.sluice.transport.LittleEndian;
 import io.sluice.transport.TransportException;
-import io.sluice.transport.Wire;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -76,10 +76,10 @@ final class CallHeader {
       int room) {
     int length = FIXED_BYTES - Short.BYTES + route.length + headers.length;
     if (length <= room) {
-      target.set(Wire.SHORT, offset, (short) (kind | route.length << 8));
+      target.set(LittleEndian.SHORT, offset, (short) (kind | route.length << 8));
       MemorySegment.copy(route, 0, target, ValueLayout.JAVA_BYTE, offset + 2, route.length);
       long at = offset + 2 + route.length;
-      target.set(Wire.LONG, at, deadlineMicros);
+      target.set(LittleEndian.LONG, at, deadlineMicros);
       MemorySegment.copy(
           headers, 0, target, ValueLayout.JAVA_BYTE, at + Long.BYTES, headers.length);
     }
@@ -103,12 +103,12 @@ final class CallHeader {
   }
 
   static long deadlineMicros(MemorySegment header, long offset) {
-    return header.get(Wire.LONG, routeOffset(offset) + routeLength(header, offset));
+    return header.get(LittleEndian.LONG, routeOffset(offset) + routeLength(header, offset));
   }
 
   static Map<String, String> headers(MemorySegment header, long offset, int length) {
     long at = offset + FIXED_BYTES + routeLength(header, offset);
-    int count = Short.toUnsignedInt(header.get(Wire.SHORT, at - Short.BYTES));
+    int count = Short.toUnsignedInt(header.get(LittleEndian.SHORT, at - Short.BYTES));
     if (count == 0) {
       return Map.of();
     }
@@ -116,10 +116,10 @@ final class CallHeader {
     String name = "";
     for (int i = 0; i < 2 * count; i++) {
       require(at + Short.BYTES <= offset + length);
-      int bytes = Short.toUnsignedInt(header.get(Wire.SHORT, at));
+      int bytes = Short.toUnsignedInt(header.get(LittleEndian.SHORT, at));
       at += Short.BYTES + bytes;
       require(at <= offset + length);
-      String text = Wire.getText(header, at - bytes, bytes);
+      String text = LittleEndian.getText(header, at - bytes, bytes);
       if (i % 2 == 0) {
         name = text;
       } else {

@@ -7,7 +7,7 @@ import io.sluice.ClientInterceptor;
 import io.sluice.Route;
 import io.sluice.internal.Failures;
 import io.sluice.internal.flow.Sender;
-import io.sluice.transport.session.Session;
+import io.sluice.transport.session.FramedSession;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -138,7 +138,7 @@ public final class Calls implements Caller {
 
   private static void start(
       Target target, CallPlan plan, Object request, CoreSubscriber<? super Object> subscriber) {
-    Session session = target.pick();
+    FramedSession session = target.pick();
     if (session != null) {
       new OutgoingCall(session, plan, request).subscribe(subscriber, plan.reply());
     } else {
@@ -152,7 +152,7 @@ public final class Calls implements Caller {
         context -> {
           AtomicBoolean handedOver = new AtomicBoolean();
           Duration timeout = plan.timeout();
-          Mono<Map.Entry<Session, CallPlan>> ready =
+          Mono<Map.Entry<FramedSession, CallPlan>> ready =
               timeout == null
                   ? target.await().map(session -> Map.entry(session, plan))
                   : Mono.defer(() -> withinDeadline(target, plan, timeout));
@@ -171,7 +171,7 @@ public final class Calls implements Caller {
         });
   }
 
-  private static Mono<Map.Entry<Session, CallPlan>> withinDeadline(
+  private static Mono<Map.Entry<FramedSession, CallPlan>> withinDeadline(
       Target target, CallPlan plan, Duration timeout) {
     Scheduler clock = target.scheduler();
     long start = clock.now(TimeUnit.NANOSECONDS);
@@ -183,7 +183,7 @@ public final class Calls implements Caller {
             timeout,
             Mono.error(() -> Failures.from(OutgoingCall.deadlineExceeded(plan.route()), true)),
             clock)
-        .<Session>dematerialize()
+        .<FramedSession>dematerialize()
         .map(
             session ->
                 Map.entry(
@@ -191,7 +191,7 @@ public final class Calls implements Caller {
                     plan.withTimeout(timeout.minusNanos(clock.now(TimeUnit.NANOSECONDS) - start))));
   }
 
-  private static Flux<Object> on(Session session, CallPlan plan, Object request) {
+  private static Flux<Object> on(FramedSession session, CallPlan plan, Object request) {
     return new Flux<>() {
       @Override
       public void subscribe(CoreSubscriber<? super Object> subscriber) {

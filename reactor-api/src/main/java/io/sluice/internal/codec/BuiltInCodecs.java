@@ -3,7 +3,7 @@ package io.sluice.internal.codec;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.sluice.Codec;
-import io.sluice.transport.Wire;
+import io.sluice.transport.LittleEndian;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
@@ -80,7 +80,7 @@ public final class BuiltInCodecs {
     @Override
     public int encode(Integer message, MemorySegment target, long offset, int room) {
       if (room >= Integer.BYTES) {
-        target.set(Wire.INT, offset, message);
+        target.set(LittleEndian.INT, offset, message);
       }
       return Integer.BYTES;
     }
@@ -88,7 +88,7 @@ public final class BuiltInCodecs {
     @Override
     public Integer decode(MemorySegment source, long offset, int length) {
       requireLength(length, Integer.BYTES);
-      return source.get(Wire.INT, offset);
+      return source.get(LittleEndian.INT, offset);
     }
   }
 
@@ -96,7 +96,7 @@ public final class BuiltInCodecs {
     @Override
     public int encode(Long message, MemorySegment target, long offset, int room) {
       if (room >= Long.BYTES) {
-        target.set(Wire.LONG, offset, message);
+        target.set(LittleEndian.LONG, offset, message);
       }
       return Long.BYTES;
     }
@@ -104,7 +104,7 @@ public final class BuiltInCodecs {
     @Override
     public Long decode(MemorySegment source, long offset, int length) {
       requireLength(length, Long.BYTES);
-      return source.get(Wire.LONG, offset);
+      return source.get(LittleEndian.LONG, offset);
     }
   }
 

@@ -3,7 +3,7 @@ package io.sluice.internal.codec;
 import io.sluice.Access;
 import io.sluice.Codec;
 import io.sluice.RemoteRegion;
-import io.sluice.transport.Wire;
+import io.sluice.transport.LittleEndian;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
@@ -18,9 +18,9 @@ public enum RemoteRegionCodec implements Codec<RemoteRegion> {
   @Override
   public int encode(RemoteRegion region, MemorySegment target, long offset, int room) {
     if (room >= BYTES) {
-      target.set(Wire.LONG, offset, region.address());
-      target.set(Wire.LONG, offset + 8, region.size());
-      target.set(Wire.INT, offset + 16, region.key());
+      target.set(LittleEndian.LONG, offset, region.address());
+      target.set(LittleEndian.LONG, offset + 8, region.size());
+      target.set(LittleEndian.INT, offset + 16, region.key());
       target.set(
           ValueLayout.JAVA_BYTE,
           offset + 20,
@@ -34,9 +34,9 @@ public enum RemoteRegionCodec implements Codec<RemoteRegion> {
     BuiltInCodecs.requireLength(length, BYTES);
     byte bits = source.get(ValueLayout.JAVA_BYTE, offset + 20);
     return new RemoteRegion(
-        source.get(Wire.LONG, offset),
-        source.get(Wire.LONG, offset + 8),
-        source.get(Wire.INT, offset + 16),
+        source.get(LittleEndian.LONG, offset),
+        source.get(LittleEndian.LONG, offset + 8),
+        source.get(LittleEndian.INT, offset + 16),
         Arrays.stream(Access.values())
             .filter(right -> (bits & bit(right)) != 0)
             .collect(Collectors.toSet()));

@@ -1,8 +1,8 @@
 package io.sluice.internal.memory;
 
 import io.sluice.internal.Failures;
-import io.sluice.transport.session.Circuit;
 import io.sluice.transport.session.Registration;
+import io.sluice.transport.session.Session;
 import io.sluice.verbs.Access;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
@@ -14,12 +14,12 @@ import reactor.core.publisher.Sinks;
  */
 final class Lease {
   final Registration registration;
-  private final Circuit circuit;
+  private final Session circuit;
   private final Sinks.Empty<Void> deregistered = Sinks.empty();
   private boolean released;
 
   /** Any thread that holds {@code whole}. */
-  Lease(Circuit circuit, WholeRegion whole, MemorySegment memory, Set<Access> access) {
+  Lease(Session circuit, WholeRegion whole, MemorySegment memory, Set<Access> access) {
     this.circuit = circuit;
     whole.add(this);
     try {

@@ -11,8 +11,8 @@ import io.sluice.transport.TransportException;
 import io.sluice.transport.link.Transfer;
 import io.sluice.transport.link.Transfers;
 import io.sluice.transport.poller.Poller;
-import io.sluice.transport.session.Circuit;
 import io.sluice.transport.session.Registration;
+import io.sluice.transport.session.Session;
 import io.sluice.verbs.Feature;
 import io.sluice.verbs.MemoryRegion;
 import io.sluice.verbs.Operation;
@@ -47,7 +47,7 @@ public abstract class OneSided implements RemoteMemory {
     this.maxTransfers = maxTransfers;
   }
 
-  protected abstract Circuit circuit();
+  protected abstract Session circuit();
 
   @Override
   public final Exposure expose(Region region, Access... rights) {

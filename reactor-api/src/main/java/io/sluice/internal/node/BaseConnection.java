@@ -9,7 +9,7 @@ import io.sluice.transport.Limits;
 import io.sluice.transport.Printable;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
-import io.sluice.transport.session.Circuit;
+import io.sluice.transport.session.Session;
 import io.sluice.verbs.Address;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -18,7 +18,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /** What framed and raw connections share: a circuit's life, seen from the API. */
-abstract class BaseConnection extends OneSided implements Lifecycle, Circuit.Observer {
+abstract class BaseConnection extends OneSided implements Lifecycle, Session.Observer {
   private static final System.Logger LOG = System.getLogger("io.sluice.connection");
 
   final Poller poller;
@@ -38,7 +38,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Circuit.Obs
   }
 
   @Override
-  protected abstract Circuit circuit();
+  protected abstract Session circuit();
 
   /** The handler that this connection was accepted for has ended. Poller only. */
   void onHandlerEnded(@Nullable Throwable failure) {
@@ -87,7 +87,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Circuit.Obs
     return switch (counter) {
       case CONNECTIONS_OPENED -> everOpen ? 1 : 0;
       case OPEN_CONNECTIONS -> isOpen() ? 1 : 0;
-      default -> circuit().meters().get(Census.meterOf(counter));
+      default -> circuit().meters().get(ConnectionRegistry.meterOf(counter));
     };
   }
 

@@ -29,12 +29,12 @@ final class CounterFile {
   private static final System.Logger LOG = System.getLogger("io.sluice.counters");
   private static final Counter[] COUNTERS = Counter.values();
 
-  private final Census census;
+  private final ConnectionRegistry registry;
   private final StringBuilder text = new StringBuilder();
   private @Nullable FileChannel file;
 
-  CounterFile(Census census) {
-    this.census = census;
+  CounterFile(ConnectionRegistry registry) {
+    this.registry = registry;
   }
 
   synchronized void open() {
@@ -83,8 +83,8 @@ final class CounterFile {
       text.append('\t').append(counter.name());
     }
     text.append('\n');
-    appendRow("node", census);
-    for (BaseConnection connection : census.open()) {
+    appendRow("node", registry);
+    for (BaseConnection connection : registry.open()) {
       appendRow(connection.peerAddress(), connection::count);
     }
     CRC32 check = new CRC32();

@@ -10,7 +10,7 @@ import io.sluice.internal.call.CallsThrough;
 import io.sluice.internal.call.Routes;
 import io.sluice.internal.call.Target;
 import io.sluice.internal.flow.PollerScheduler;
-import io.sluice.transport.session.Session;
+import io.sluice.transport.session.FramedSession;
 import io.sluice.verbs.Address;
 import java.time.Duration;
 import java.util.Arrays;
@@ -52,7 +52,7 @@ final class DefaultClient implements Client, CallsThrough, Target {
   }
 
   @Override
-  public @Nullable Session pick() {
+  public @Nullable FramedSession pick() {
     if (closed) {
       return null;
     }
@@ -61,7 +61,7 @@ final class DefaultClient implements Client, CallsThrough, Target {
     }
     // The turn moves past the members that are down, so that their neighbours get no extra share.
     for (int tried = 0; tried < members.length; tried++) {
-      Session session =
+      FramedSession session =
           members[Math.floorMod(turn.getAndIncrement(), members.length)].sessionOrConnect();
       if (session != null) {
         return session;
@@ -71,7 +71,7 @@ final class DefaultClient implements Client, CallsThrough, Target {
   }
 
   @Override
-  public Mono<Session> await() {
+  public Mono<FramedSession> await() {
     // The place is given up before the result is signalled, so that the next call finds it free.
     return Mono.using(
         waiting::incrementAndGet,
@@ -95,8 +95,8 @@ final class DefaultClient implements Client, CallsThrough, Target {
   }
 
   @SuppressWarnings("unchecked")
-  private static Mono<Session>[] monos(int count) {
-    return (Mono<Session>[]) new Mono<?>[count];
+  private static Mono<FramedSession>[] monos(int count) {
+    return (Mono<FramedSession>[]) new Mono<?>[count];
   }
 
   private static SluiceException isClosed() {
@@ -139,8 +139,8 @@ final class DefaultClient implements Client, CallsThrough, Target {
   /** One address, and at most one attempt to connect to it. */
   private final class Member {
     final Address address;
-    volatile @Nullable Session session;
-    private final AtomicReference<@Nullable Mono<Session>> attempt = new AtomicReference<>();
+    volatile @Nullable FramedSession session;
+    private final AtomicReference<@Nullable Mono<FramedSession>> attempt = new AtomicReference<>();
     private volatile int failures;
     private volatile long failedAtNanos;
 
@@ -148,8 +148,8 @@ final class DefaultClient implements Client, CallsThrough, Target {
       this.address = address;
     }
 
-    @Nullable Session sessionOrConnect() {
-      Session current = session;
+    @Nullable FramedSession sessionOrConnect() {
+      FramedSession current = session;
       if (current == null && attempt.get() == null) {
         var _ = attempt();
       }
@@ -157,9 +157,9 @@ final class DefaultClient implements Client, CallsThrough, Target {
     }
 
     /** The attempt that is under way or has succeeded; else a new one. */
-    Mono<Session> attempt() {
-      Sinks.One<Session> result = Sinks.one();
-      Mono<Session> current = attempt.compareAndExchange(null, result.asMono());
+    Mono<FramedSession> attempt() {
+      Sinks.One<FramedSession> result = Sinks.one();
+      Mono<FramedSession> current = attempt.compareAndExchange(null, result.asMono());
       if (current != null) {
         return current;
       }
@@ -198,7 +198,7 @@ final class DefaultClient implements Client, CallsThrough, Target {
               * node.pollers.random().nextDouble(0.5, 1));
     }
 
-    private void onConnected(DefaultConnection connection, Sinks.One<Session> result) {
+    private void onConnected(DefaultConnection connection, Sinks.One<FramedSession> result) {
       if (!connections.add(connection)) {
         connection.close();
         result.tryEmitError(isClosed());

@@ -18,7 +18,7 @@ import io.sluice.internal.flow.MainOutput;
 import io.sluice.internal.flow.PollerScheduler;
 import io.sluice.internal.memory.Notifier;
 import io.sluice.transport.poller.Poller;
-import io.sluice.transport.session.Session;
+import io.sluice.transport.session.FramedSession;
 import io.sluice.transport.stream.Multiplexer;
 import io.sluice.transport.stream.Stream;
 import io.sluice.transport.stream.StreamAcceptor;
@@ -40,7 +40,7 @@ final class DefaultConnection extends BaseConnection
   private record Ends(
       MainOutput output, Inbox<Object> input, Notifier notifier, Inbox<Integer> notifications) {}
 
-  private final Session session;
+  private final FramedSession session;
   private final Dispatcher dispatcher;
   private final PollerScheduler scheduler;
   private final Calls calls = new Calls(this);
@@ -52,11 +52,11 @@ final class DefaultConnection extends BaseConnection
     super(poller, settings.limits(), peer);
     dispatcher = new Dispatcher(this, poller, routes, settings.limits().maxStreams());
     scheduler = new PollerScheduler(poller);
-    session = new Session(poller, settings.limits(), settings.secret(), this, this);
+    session = new FramedSession(poller, settings.limits(), settings.secret(), this, this);
   }
 
   @Override
-  protected Session circuit() {
+  protected FramedSession circuit() {
     return session;
   }
 
@@ -167,12 +167,12 @@ final class DefaultConnection extends BaseConnection
   }
 
   @Override
-  public Session pick() {
+  public FramedSession pick() {
     return session;
   }
 
   @Override
-  public Mono<Session> await() {
+  public Mono<FramedSession> await() {
     return Mono.just(session);
   }
 }

@@ -40,7 +40,7 @@ import reactor.core.publisher.Mono;
 public final class DefaultNode implements Node {
   final NodeSettings settings;
   final Pollers pollers;
-  private final Census census;
+  private final ConnectionRegistry registry;
   private final Group<Server> servers = new Group<>();
   private final Group<Lifecycle> endpoints = new Group<>();
   private final Group<Region> regions = new Group<>();
@@ -48,19 +48,19 @@ public final class DefaultNode implements Node {
   private volatile NanoClock serversClock = () -> 0;
 
   public DefaultNode(NodeSettings settings, Pollers pollers) {
-    this(settings, pollers, new Census(settings));
+    this(settings, pollers, new ConnectionRegistry(settings));
   }
 
-  private DefaultNode(NodeSettings settings, Pollers pollers, Census census) {
+  private DefaultNode(NodeSettings settings, Pollers pollers, ConnectionRegistry registry) {
     this.settings = settings;
     this.pollers = pollers;
-    this.census = census;
+    this.registry = registry;
   }
 
   public static DefaultNode threaded(Settings settings) {
     NodeSettings checked = NodeSettings.of(settings);
-    Census census = new Census(checked);
-    return new DefaultNode(checked, new PollerThreads(checked, census), census);
+    ConnectionRegistry registry = new ConnectionRegistry(checked);
+    return new DefaultNode(checked, new PollerThreads(checked, registry), registry);
   }
 
   public static SluiceException closed() {
@@ -206,7 +206,7 @@ public final class DefaultNode implements Node {
   }
 
   void enrol(BaseConnection connection, boolean incoming) {
-    census.admit(connection, incoming);
+    registry.admit(connection, incoming);
     adopt(endpoints, connection);
   }
 
@@ -256,12 +256,12 @@ public final class DefaultNode implements Node {
 
   @Override
   public Counters counters() {
-    return census;
+    return registry;
   }
 
   @Override
   public List<Connection> connections() {
-    return census.connections();
+    return registry.connections();
   }
 
   @Override

@@ -10,8 +10,8 @@ import io.sluice.internal.Failures;
 import io.sluice.transport.Limits;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
-import io.sluice.transport.session.Circuit;
 import io.sluice.transport.session.RawSession;
+import io.sluice.transport.session.Session;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Operation;
 import java.util.OptionalInt;
@@ -61,7 +61,7 @@ final class DefaultRawConnection extends BaseConnection implements RawConnection
   }
 
   @Override
-  protected Circuit circuit() {
+  protected Session circuit() {
     return session;
   }
 

@@ -8,8 +8,8 @@ import io.sluice.internal.HandlerLog;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
-import io.sluice.transport.session.Doorway;
-import io.sluice.transport.session.Incoming;
+import io.sluice.transport.session.Acceptor;
+import io.sluice.transport.session.ConnectRequest;
 import io.sluice.verbs.Address;
 import java.time.Duration;
 import java.util.function.BiFunction;
@@ -32,7 +32,7 @@ final class DefaultServer<C extends BaseConnection> implements Server {
   private final Function<? super C, ? extends Publisher<?>> handler;
   private final Group<C> connections = new Group<>();
   private final Closing closing = new Closing();
-  private final Doorway doorway;
+  private final Acceptor acceptor;
 
   /** Starts listening. Poller only. */
   DefaultServer(
@@ -45,17 +45,17 @@ final class DefaultServer<C extends BaseConnection> implements Server {
     this.poller = poller;
     this.factory = factory;
     this.handler = handler;
-    doorway = new Doorway(poller, address, this::onRequest);
+    acceptor = new Acceptor(poller, address, this::onRequest);
   }
 
-  private void onRequest(Incoming incoming) {
+  private void onRequest(ConnectRequest incoming) {
     C connection;
     try {
       if (!admits(incoming.peerAddress())) {
         throw new TransportException(Fault.REFUSED, "its accept hook does not admit this address.");
       }
       connection =
-          factory.apply(node.pollers.next(doorway.address().scheme()), incoming.peerAddress());
+          factory.apply(node.pollers.next(acceptor.address().scheme()), incoming.peerAddress());
       node.enrol(connection, true);
     } catch (RuntimeException e) {
       LOG.log(
@@ -102,7 +102,7 @@ final class DefaultServer<C extends BaseConnection> implements Server {
 
   @Override
   public String address() {
-    return doorway.address().toString();
+    return acceptor.address().toString();
   }
 
   @Override
@@ -111,7 +111,7 @@ final class DefaultServer<C extends BaseConnection> implements Server {
         () ->
             poller.execute(
                 () -> {
-                  doorway.close();
+                  acceptor.close();
                   connections.shutdown(grace).subscribe(null, closing::fail, closing::complete);
                 }));
   }

@@ -29,7 +29,7 @@ final class PollerThreads implements Pollers {
   private static final AtomicInteger THREAD_NUMBERS = new AtomicInteger();
 
   private final NodeSettings settings;
-  private final Census census;
+  private final ConnectionRegistry registry;
   private final CounterFile counterFile;
   private final Map<Scheme, ArrayDeque<PollerThread>> byScheme = new EnumMap<>(Scheme.class);
   private final List<PollerThread> all = new CopyOnWriteArrayList<>();
@@ -43,10 +43,10 @@ final class PollerThreads implements Pollers {
     }
   }
 
-  PollerThreads(NodeSettings settings, Census census) {
+  PollerThreads(NodeSettings settings, ConnectionRegistry registry) {
     this.settings = settings;
-    this.census = census;
-    counterFile = new CounterFile(census);
+    this.registry = registry;
+    counterFile = new CounterFile(registry);
   }
 
   @Override
@@ -95,7 +95,7 @@ final class PollerThreads implements Pollers {
         counterFile.update();
         Thread.sleep(WATCH_INTERVAL);
         all.forEach(PollerThread::reportIfBlocked);
-        census.open().forEach(BaseConnection::recordStalls);
+        registry.open().forEach(BaseConnection::recordStalls);
       }
     } catch (InterruptedException nodeClosed) {
       Thread.currentThread().interrupt();

@@ -15,7 +15,7 @@ public final class PollerWaits implements BlockHoundIntegration {
     hound
         .allowBlockingCallsInside(PollerThread.class.getName(), "runLap")
         .allowBlockingCallsInside(Poller.class.getName(), "runSignalsUntilNoneRemain")
-        .allowBlockingCallsInside("io.sluice.verbs.simulated.SoftFabric", "await")
+        .allowBlockingCallsInside("io.sluice.softnic.SoftFabric", "await")
         .disallowBlockingCallsInside(Poller.class.getName(), "doWork")
         .disallowBlockingCallsInside("io.sluice.transport.poller.Signals", "run");
   }

@@ -12,7 +12,7 @@ import reactor.core.publisher.Signal;
 /** One subscriber's place in a topic. Whichever thread brings a message or demand moves it on. */
 final class Cursor<T> implements Subscription {
   private final DefaultTopic<T> topic;
-  private final Ring<T> ring;
+  private final TopicBuffer<T> ring;
   private final CoreSubscriber<? super Topic.Delivery<T>> subscriber;
   private final AtomicLong requested = new AtomicLong();
   // Starts taken, so that nothing is signalled before onSubscribe has returned.

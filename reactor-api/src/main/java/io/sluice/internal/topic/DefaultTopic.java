@@ -29,7 +29,7 @@ public final class DefaultTopic<T> implements Topic<T> {
 
   final Codec<T> codec;
   final Policy policy;
-  final Ring<T> ring;
+  final TopicBuffer<T> ring;
   // A feed, or this topic itself during tryPublish.
   private final AtomicReference<@Nullable Object> publisher = new AtomicReference<>();
   private final AtomicReference<@Nullable Signal<?>> ending = new AtomicReference<>();
@@ -44,7 +44,7 @@ public final class DefaultTopic<T> implements Topic<T> {
     }
     this.codec = requireNonNull(codec, "codec");
     this.policy = policy;
-    ring = new Ring<>(codec, backlog);
+    ring = new TopicBuffer<>(codec, backlog);
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.Codec;
 import io.sluice.Topic;
-import io.sluice.transport.Wire;
+import io.sluice.transport.LittleEndian;
 import java.lang.foreign.MemorySegment;
 
 /** A delivery on the wire: the count of messages missed (8 bytes), then the message. */
@@ -21,7 +21,7 @@ public record DeliveryCodec<T>(Codec<T> messages) implements Codec<Topic.Deliver
                 ? Codec.bytes().encode(encoded.bytes(), target, at, left)
                 : messages.encode(delivery.message(), target, at, left));
     if (length <= room) {
-      target.set(Wire.LONG, offset, delivery.missed());
+      target.set(LittleEndian.LONG, offset, delivery.missed());
     }
     return length;
   }
@@ -33,7 +33,7 @@ public record DeliveryCodec<T>(Codec<T> messages) implements Codec<Topic.Deliver
     }
     T message = messages.decode(source, offset + Long.BYTES, length - Long.BYTES);
     return new Received<>(
-        requireNonNull(message, "decode returned null"), source.get(Wire.LONG, offset));
+        requireNonNull(message, "decode returned null"), source.get(LittleEndian.LONG, offset));
   }
 
   @Override

@@ -2,8 +2,8 @@ package io.sluice.transport.link;
 
 import io.sluice.transport.Fault;
 import io.sluice.transport.Limits;
+import io.sluice.transport.LittleEndian;
 import io.sluice.transport.TransportException;
-import io.sluice.transport.Wire;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.LinkLayer;
 import java.nio.ByteBuffer;
@@ -110,7 +110,8 @@ public record Hello(
   /** The private data of a reject, which tells a Sluice peer why. */
   public static byte[] encodeRefusal(TransportException why) {
     byte[] text =
-        Wire.utf8Within(why.getMessage(), LinkLayer.ROCE.maxRejectData() - REFUSAL_HEADER_BYTES);
+        LittleEndian.utf8Within(
+            why.getMessage(), LinkLayer.ROCE.maxRejectData() - REFUSAL_HEADER_BYTES);
     return littleEndian(new byte[REFUSAL_HEADER_BYTES + text.length])
         .putInt(REFUSAL_MAGIC)
         .put((byte) why.fault().number())

@@ -41,7 +41,7 @@ public final class Transfers {
   private final SendBatch batch = new SendBatch(DEPTH, 1);
   private final ArrayDeque<Transfer> waiting = new ArrayDeque<>();
   private final @Nullable Transfer[] places = new Transfer[DEPTH];
-  private @Nullable Landmark landmark;
+  private @Nullable FlushTarget flushTarget;
   private long queued;
   private long completed;
 
@@ -60,9 +60,9 @@ public final class Transfers {
     pieceBytes = Math.min(MAX_PIECE_BYTES, device.maxMessageBytes());
   }
 
-  /** From now on a WRITE ends only once a READ of the peer's landmark has followed it. */
-  public void confirmWritesAt(Landmark peers) {
-    landmark = peers;
+  /** From now on a WRITE ends only once a READ of the peer's flushTarget has followed it. */
+  public void confirmWritesAt(FlushTarget peers) {
+    flushTarget = peers;
   }
 
   /** The caller bounds how many are outstanding. */
@@ -129,8 +129,8 @@ public final class Transfers {
 
   private SendRequest nextPiece(Transfer transfer, long id) {
     long left = transfer.length - transfer.queuedBytes;
-    Landmark confirm =
-        transfer.operation != Operation.READ && transfer.length > 0 ? landmark : null;
+    FlushTarget confirm =
+        transfer.operation != Operation.READ && transfer.length > 0 ? flushTarget : null;
     if (confirm != null && left == 0) {
       return batch
           .read(id, confirm.address(), confirm.key())

@@ -23,7 +23,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair with no Sluice framing. Each message waits in its receive until it is taken. */
-public final class RawSession extends Circuit {
+public final class RawSession extends Session {
   private static final int RETRY_FOR_EVER = 7;
 
   /**
@@ -45,7 +45,7 @@ public final class RawSession extends Circuit {
   private final ReceiveBatch batch = new ReceiveBatch(1, 1);
   private final ArrayDeque<Filled> filled = new ArrayDeque<>();
   private final ArrayDeque<Arrival> rescued = new ArrayDeque<>();
-  private Queues.@Nullable Buffer slots;
+  private DeviceResources.@Nullable Buffer slots;
   private byte[] peerPrivateData = {};
   private boolean initiator;
   private boolean draining;

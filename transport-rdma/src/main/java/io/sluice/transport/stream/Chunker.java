@@ -1,7 +1,7 @@
 package io.sluice.transport.stream;
 
+import io.sluice.transport.LittleEndian;
 import io.sluice.transport.Meters;
-import io.sluice.transport.Wire;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +47,8 @@ final class Chunker {
     }
     int bytes = Math.min(length - written, frames.room() - Frames.CHUNK_BYTES);
     long at = frames.payloadOffset(stream.id);
-    frames.memory.set(Wire.INT, at, length);
-    frames.memory.set(Wire.INT, at + Integer.BYTES, written);
+    frames.memory.set(LittleEndian.INT, at, length);
+    frames.memory.set(LittleEndian.INT, at + Integer.BYTES, written);
     MemorySegment.copy(staging.memory(), written, frames.memory, at + Frames.CHUNK_BYTES, bytes);
     frames.commit(Frames.CHUNK, stream.id, Frames.CHUNK_BYTES + bytes);
     written += bytes;

@@ -1,7 +1,7 @@
 package io.sluice.transport.link;
 
+import io.sluice.transport.LittleEndian;
 import io.sluice.transport.Meters;
-import io.sluice.transport.Wire;
 import io.sluice.verbs.Completion;
 import io.sluice.verbs.MemoryRegion;
 import io.sluice.verbs.QueuePair;
@@ -114,7 +114,7 @@ final class ModelEnd {
     sends.add(
         new Posted(
             request.id(), offset, request.isSignalled() && flaw != Flaw.NOTHING_IS_SIGNALLED));
-    int header = memory.get(Wire.INT, offset) - (phantomCredits << 16);
+    int header = memory.get(LittleEndian.INT, offset) - (phantomCredits << 16);
     int kind = header & 0xff;
     if (flaw == Flaw.HEARTBEATS_ARE_FREE && kind == Link.HEARTBEAT) {
       credits.available++;
@@ -192,7 +192,7 @@ final class ModelEnd {
       return false;
     }
     Posted receive = receives.removeFirst();
-    memory.set(Wire.INT, receive.offset(), arrivals.removeFirst());
+    memory.set(LittleEndian.INT, receive.offset(), arrivals.removeFirst());
     replies = reply;
     complete(receive);
     return true;

@@ -1,14 +1,14 @@
 package io.sluice.verification.fuzz;
 
-import io.sluice.verbs.simulated.wire.PacketBuffer;
-import io.sluice.verbs.simulated.wire.Terminal;
+import io.sluice.softnic.wire.PacketBuffer;
+import io.sluice.softnic.wire.PacketHandler;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Keeps a copy of each packet, and throws if one lies outside its buffer. */
-public final class Collector implements Terminal {
+public final class Collector implements PacketHandler {
   public final List<ByteBuffer> packets = new ArrayList<>();
 
   @Override

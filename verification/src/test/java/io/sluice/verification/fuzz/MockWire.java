@@ -1,22 +1,22 @@
 package io.sluice.verification.fuzz;
 
+import io.sluice.softnic.wire.Circuit;
+import io.sluice.softnic.wire.PacketBuffer;
+import io.sluice.softnic.wire.PacketHandler;
+import io.sluice.softnic.wire.Wire;
+import io.sluice.softnic.wire.WireTimers;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Listener;
 import io.sluice.verbs.Scheme;
-import io.sluice.verbs.simulated.wire.Circuit;
-import io.sluice.verbs.simulated.wire.PacketBuffer;
-import io.sluice.verbs.simulated.wire.Terminal;
-import io.sluice.verbs.simulated.wire.Timers;
-import io.sluice.verbs.simulated.wire.Wire;
 import java.util.function.Function;
 
 /** A wire of one circuit, whose incoming packets a test supplies and whose outgoing ones vanish. */
 final class MockWire implements Wire {
   private static final PacketBuffer OUTBOUND = new PacketBuffer(new byte[Circuit.MAX_PACKET_BYTES]);
 
-  private final Timers timers = new Timers(() -> 0);
-  private Terminal terminal;
-  private Function<Circuit, Terminal> acceptor;
+  private final WireTimers timers = new WireTimers(() -> 0);
+  private PacketHandler handler;
+  private Function<Circuit, PacketHandler> acceptor;
   boolean full;
 
   private final Circuit circuit =
@@ -42,23 +42,24 @@ final class MockWire implements Wire {
 
         @Override
         public void close() {
-          terminal = null;
+          handler = null;
         }
       };
 
   void ring() {
-    terminal = acceptor.apply(circuit);
+    handler = acceptor.apply(circuit);
   }
 
   /** The buffer ends with the packet, so that a read past its end throws. */
   void deliver(byte[] packet) {
-    if (terminal != null) {
-      terminal.onPacket(new PacketBuffer(packet), 0, packet.length);
+    if (handler != null) {
+      handler.onPacket(new PacketBuffer(packet), 0, packet.length);
     }
   }
 
   @Override
-  public Listener listen(Address address, int backlog, Function<Circuit, Terminal> newAcceptor) {
+  public Listener listen(
+      Address address, int backlog, Function<Circuit, PacketHandler> newAcceptor) {
     acceptor = newAcceptor;
     return new Listener() {
       @Override
@@ -72,8 +73,8 @@ final class MockWire implements Wire {
   }
 
   @Override
-  public Circuit connect(Address address, Terminal newTerminal) {
-    terminal = newTerminal;
+  public Circuit connect(Address address, PacketHandler newHandler) {
+    handler = newHandler;
     return circuit;
   }
 
@@ -83,12 +84,12 @@ final class MockWire implements Wire {
   }
 
   @Override
-  public Timers timers() {
+  public WireTimers timers() {
     return timers;
   }
 
   @Override
-  public void adopt(Circuit adopted, Terminal newTerminal) {
+  public void adopt(Circuit adopted, PacketHandler newHandler) {
     throw new UnsupportedOperationException();
   }
 

@@ -4,6 +4,7 @@ import static io.sluice.WireBytes.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.sluice.softnic.SoftFabric;
 import io.sluice.verbs.Access;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.CompletionQueue;
@@ -18,7 +19,6 @@ import io.sluice.verbs.QueuePairSpec;
 import io.sluice.verbs.ReceiveBatch;
 import io.sluice.verbs.SendBatch;
 import io.sluice.verbs.ServiceType;
-import io.sluice.verbs.simulated.SoftFabric;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

@@ -5,16 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.netty.buffer.Unpooled;
-import io.sluice.verbs.simulated.tcp.Deframer;
-import io.sluice.verbs.simulated.tcp.Scratch;
-import io.sluice.verbs.simulated.wire.Violation;
+import io.sluice.softnic.tcp.Deframer;
+import io.sluice.softnic.tcp.SocketBuffer;
+import io.sluice.softnic.wire.WireViolation;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any bytes on a socket give the same packets or the same refusal, however the reads cut them. */
 class TcpStreamFuzzTest {
-  private static final Scratch SCRATCH = new Scratch();
+  private static final SocketBuffer SCRATCH = new SocketBuffer();
 
   static Stream<byte[]> seeds() {
     return Stream.of(
@@ -39,7 +39,7 @@ class TcpStreamFuzzTest {
     try {
       reads.forEach(read -> deframer.read(Unpooled.wrappedBuffer(read), SCRATCH, collector));
       return List.of(collector.packets);
-    } catch (Violation refused) {
+    } catch (WireViolation refused) {
       return List.of(collector.packets, refused.explanation());
     }
   }

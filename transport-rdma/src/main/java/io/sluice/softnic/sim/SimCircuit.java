@@ -1,0 +1,232 @@
+package io.sluice.softnic.sim;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.softnic.Packet;
+import io.sluice.softnic.wire.Circuit;
+import io.sluice.softnic.wire.PacketBuffer;
+import io.sluice.softnic.wire.PacketHandler;
+import io.sluice.softnic.wire.PacketQueue;
+import io.sluice.softnic.wire.WireTimers;
+import org.agrona.collections.LongArrayQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end of a simulated circuit, with the packets that it has in flight. Packets that cannot get
+ * through wait, as if resent, until the sender's patience ends; then they are lost.
+ */
+final class SimCircuit implements Circuit {
+  private static final int WINDOW_BYTES = 256 * 1024;
+
+  private final Network network;
+  private final PacketQueue packets = new PacketQueue(WINDOW_BYTES);
+  private final LongArrayQueue arrivals = new LongArrayQueue();
+  private final WireTimers.Task delivery;
+  private final WireTimers.Task givingUp;
+  private long number;
+  private long patienceNanos;
+  private int claimed;
+  private boolean closed;
+  private boolean hangUpInFlight;
+
+  SimWire wire;
+  @Nullable PacketHandler handler;
+  @Nullable SimCircuit peer;
+
+  /** Whom it is calling, until its first packet arrives there. */
+  @Nullable SimListener callee;
+
+  /** For a queue pair connected by hand: its own name, and the one that it waits for. */
+  Network.@Nullable Target self;
+
+  Network.@Nullable Target wanted;
+
+  SimCircuit(SimWire wire) {
+    this.wire = wire;
+    network = wire.network;
+    number = network.nextCircuitNumber();
+    delivery = network.timers.timer(this::deliver);
+    givingUp = network.timers.timer(this::giveUp);
+  }
+
+  void join(SimCircuit other) {
+    peer = other;
+    other.number = number;
+    other.peer = this;
+  }
+
+  private @Nullable SimWire destination() {
+    return peer != null ? peer.wire : callee != null ? callee.wire() : null;
+  }
+
+  @Override
+  public int claim(int length) {
+    claimed = closed ? -1 : packets.claim(length);
+    return claimed;
+  }
+
+  @Override
+  public PacketBuffer outbound() {
+    return packets.buffer();
+  }
+
+  @Override
+  public void commit() {
+    launch(packets.commit());
+  }
+
+  private void launch(int bytes) {
+    SimWire destination = destination();
+    SimRoute route = wire.host.routeTo(destination == null ? wire.host : destination.host);
+    arrivals.addLong(network.arrival(route, bytes));
+    if (handler != null) {
+      patienceNanos = handler.patienceNanos();
+    }
+    if (arrivals.size() == 1) {
+      delivery.startAt(arrivals.peekLong());
+    }
+    if (destination != null && arrivals.peekLong() - network.timers.now() > 0) {
+      destination.onTimerStarted();
+    }
+  }
+
+  @Override
+  public void flush() {}
+
+  private void deliver() {
+    SimWire destination = destination();
+    if (destination == null || !wire.canReach(destination)) {
+      stall();
+      return;
+    }
+    if (peer == null && !introduce(requireNonNull(callee))) {
+      return;
+    }
+    SimCircuit target = requireNonNull(peer);
+    PacketHandler receiver = target.handler;
+    if (receiver == null && !(target.closed && closed)) {
+      stall();
+      return;
+    }
+    givingUp.cancel();
+    arrivals.pollLong();
+    if (!arrivals.isEmpty()) {
+      delivery.startAt(arrivals.peekLong());
+    }
+    if (receiver == null) {
+      discard();
+    } else if (hangUpInFlight && arrivals.isEmpty()) {
+      hangUpInFlight = false;
+      receiver.onEnd(
+          PacketHandler.Ending.LOST, "The peer went away without disconnecting. Connect again.");
+    } else {
+      hand(receiver, destination);
+    }
+  }
+
+  private void hand(PacketHandler receiver, SimWire destination) {
+    PacketBuffer buffer = packets.buffer();
+    int offset = packets.firstOffset();
+    int length = packets.firstLength();
+    if (network.isTraced()) {
+      network.note(
+          () ->
+              wire.host
+                  + " > "
+                  + destination.host
+                  + " "
+                  + Packet.describe(buffer, offset, length)
+                  + ", connection "
+                  + number);
+    }
+    receiver.onPacket(buffer, offset, length);
+    packets.removeFirst();
+    receiver.step();
+    if (handler != null && claimed < 0) {
+      handler.step();
+    }
+  }
+
+  /** Makes the far end, and returns whether its listener was still there to take it. */
+  private boolean introduce(SimListener listener) {
+    if (!listener.equals(network.listeners.get(listener.address().name()))) {
+      discard();
+      if (handler != null) {
+        handler.onEnd(
+            PacketHandler.Ending.NOBODY_LISTENING, SimWire.nobodyListening(listener.address()));
+      }
+      return false;
+    }
+    SimCircuit far = new SimCircuit(listener.wire());
+    join(far);
+    far.handler = listener.acceptor().apply(far);
+    return true;
+  }
+
+  private void stall() {
+    network.stalled.add(this);
+    if (!givingUp.isStarted() && patienceNanos != Long.MAX_VALUE) {
+      givingUp.start(patienceNanos);
+      wire.onTimerStarted();
+    }
+  }
+
+  void retry() {
+    network.stalled.remove(this);
+    if (!arrivals.isEmpty()) {
+      delivery.start(0);
+      wire.onTimerStarted();
+    }
+  }
+
+  private void giveUp() {
+    network.note(() -> wire.host + " gives up resending");
+    discard();
+    if (handler != null) {
+      handler.onSilence();
+    }
+    // What was lost may have been the answers that the peer waits for.
+    if (peer != null && peer.handler != null) {
+      peer.handler.onSilence();
+    }
+    if (handler != null) {
+      handler.step();
+    }
+  }
+
+  private void discard() {
+    packets.clear();
+    arrivals.clear();
+    hangUpInFlight = false;
+    delivery.cancel();
+    givingUp.cancel();
+    network.stalled.remove(this);
+  }
+
+  @Override
+  public void detach() {
+    handler = null;
+  }
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    if (self != null) {
+      // A queue pair that was connected by hand just falls silent.
+      network.unpaired.remove(self, this);
+      if (peer == null) {
+        discard();
+      }
+    } else if (peer == null || !peer.closed) {
+      hangUpInFlight = true;
+      launch(0);
+    }
+    handler = null;
+    if (peer != null) {
+      peer.retry();
+    }
+  }
+}

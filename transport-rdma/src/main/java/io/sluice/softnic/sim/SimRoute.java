@@ -1,0 +1,17 @@
+package io.sluice.softnic.sim;
+
+import java.util.function.ToLongFunction;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** One direction between two hosts. What is not set here is the network's default. */
+final class SimRoute {
+  @Nullable ToLongFunction<RandomGenerator> latency;
+  long bytesPerSecond;
+  boolean cut;
+
+  /** Whether {@link #freeAt} is set: when the last packet will have left. */
+  boolean used;
+
+  long freeAt;
+}

@@ -1,5 +1,0 @@
-/** The wire over TCP: Netty channels, driven by the fabric's own thread, with optional TLS. */
-@NullMarked
-package io.sluice.verbs.simulated.tcp;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What the software NIC asks of a wire, and the parts that the wires share. */
-@NullMarked
-package io.sluice.verbs.simulated.wire;
-
-import org.jspecify.annotations.NullMarked;
