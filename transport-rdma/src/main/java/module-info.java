@@ -12,6 +12,9 @@ module io.sluice.transport {
 
   exports io.sluice.fabrics;
   exports io.sluice.verbs;
+  exports io.sluice.buffer to
+      io.sluice,
+      io.sluice.netty;
   exports io.sluice.transport to
       io.sluice,
       io.sluice.netty;

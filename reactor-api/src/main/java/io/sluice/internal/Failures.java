@@ -25,22 +25,42 @@ public final class Failures {
 
   public static SluiceException from(TransportException failure, boolean neverRan) {
     return new SluiceException(
-        ErrorCode.valueOf(failure.fault().name()),
+        codeOf(failure.fault()),
         failure.getMessage(),
         failure.getCause(),
         failure.applicationCode(),
         neverRan || failure.neverRan());
   }
 
-  public static TransportException codecFailed(String verb, Throwable thrown) {
-    return new TransportException(
-        Fault.CODEC_FAILED,
-        "The codec failed to "
-            + verb
-            + " a message ("
-            + thrown
-            + "). Check that both ends use the same codec, and that it takes this message.",
-        thrown);
+  private static ErrorCode codeOf(Fault fault) {
+    return switch (fault) {
+      case CANCELLED -> ErrorCode.CANCELLED;
+      case SOURCE_FAILED -> ErrorCode.SOURCE_FAILED;
+      case HANDLER_FAILED -> ErrorCode.HANDLER_FAILED;
+      case APPLICATION -> ErrorCode.APPLICATION;
+      case CODEC_FAILED -> ErrorCode.CODEC_FAILED;
+      case MESSAGE_TOO_LARGE -> ErrorCode.MESSAGE_TOO_LARGE;
+      case UNKNOWN_ROUTE -> ErrorCode.UNKNOWN_ROUTE;
+      case WRONG_CALL_KIND -> ErrorCode.WRONG_CALL_KIND;
+      case HEADERS_TOO_LARGE -> ErrorCode.HEADERS_TOO_LARGE;
+      case TOO_MANY_STREAMS -> ErrorCode.TOO_MANY_STREAMS;
+      case DEADLINE_EXCEEDED -> ErrorCode.DEADLINE_EXCEEDED;
+      case SLOW_SUBSCRIBER -> ErrorCode.SLOW_SUBSCRIBER;
+      case UNAVAILABLE -> ErrorCode.UNAVAILABLE;
+      case REFUSED -> ErrorCode.REFUSED;
+      case UNAUTHORIZED -> ErrorCode.UNAUTHORIZED;
+      case CLOSED -> ErrorCode.CLOSED;
+      case CONNECTION_LOST -> ErrorCode.CONNECTION_LOST;
+      case PROTOCOL_VIOLATION -> ErrorCode.PROTOCOL_VIOLATION;
+      case ACCESS_DENIED -> ErrorCode.ACCESS_DENIED;
+      case LIMIT_REACHED -> ErrorCode.LIMIT_REACHED;
+      case NO_DEVICE -> ErrorCode.NO_DEVICE;
+      case UNSUPPORTED -> ErrorCode.UNSUPPORTED;
+      case ADDRESS_IN_USE -> ErrorCode.ADDRESS_IN_USE;
+      case BAD_ADDRESS -> ErrorCode.BAD_ADDRESS;
+      case INVALID_USE -> ErrorCode.INVALID_USE;
+      case DEVICE_FAILED -> ErrorCode.DEVICE_FAILED;
+    };
   }
 
   /** What the peer is told when a codec fails here. */
@@ -85,7 +105,7 @@ public final class Failures {
   public static TransportException forPeer(Throwable thrown, Fault otherwise) {
     if (thrown instanceof SluiceException known && isAnswer(known)) {
       return new TransportException(
-          Fault.valueOf(known.code().name()),
+          known.code() == ErrorCode.APPLICATION ? Fault.APPLICATION : Fault.SLOW_SUBSCRIBER,
           String.valueOf(known.getMessage()),
           null,
           known.applicationCode(),

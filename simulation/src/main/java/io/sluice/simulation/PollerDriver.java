@@ -19,6 +19,7 @@ final class PollerDriver {
   private static final int LONGEST_TURN_NANOS = 2_000;
   private static final int LONGEST_PREEMPTION_NANOS = 50_000;
   private static final int TURNS_PER_PREEMPTION = 32;
+  private static final int TURNS_PER_OVERRUN = 8;
 
   private enum State {
     BUSY,
@@ -80,7 +81,10 @@ final class PollerDriver {
       woken = false;
       endSleep();
     }
-    // A real poller looks at its events and timers only on some turns.
+    // A real poller runs out of time in some turns, and looks at its events and timers in some.
+    if (random.nextInt(TURNS_PER_OVERRUN) == 0) {
+      poller.budget().expireAfter(random.nextInt(1, 4));
+    }
     if ((random.nextBoolean() ? poller.doWork() : poller.doAllWork()) == 0) {
       state = State.IDLE;
     }

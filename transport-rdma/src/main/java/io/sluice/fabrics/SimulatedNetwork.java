@@ -38,6 +38,11 @@ public final class SimulatedNetwork {
     network = new Network(seed, clock, profile, false);
   }
 
+  /** Makes it behave as shm and tcp do, so that Sluice's own tests can simulate the wire port. */
+  void usePolledWires() {
+    network.usePolledWires();
+  }
+
   /** The host with this name, which exists from its first mention. */
   public SimulatedHost host(String name) {
     return new SimulatedHost(network.host(name));

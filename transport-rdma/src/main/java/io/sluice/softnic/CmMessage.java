@@ -1,11 +1,12 @@
 package io.sluice.softnic;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.WireViolation;
 import io.sluice.verbs.ConnectParameters;
 import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.ServiceType;
+import java.util.Arrays;
 
 /**
  * The body of a CONNECT, an ACCEPT or a REJECT.
@@ -31,26 +32,28 @@ record CmMessage(ServiceType type, int number, ConnectParameters parameters) {
             | parameters.initiatorDepth() << 8
             | parameters.retryCount() << 16
             | parameters.rnrRetryCount() << 24;
-    PacketBuffer packet = circuit.outbound();
+    SegmentBuffer packet = circuit.outbound();
     int flags = type == ServiceType.DATAGRAM ? DATAGRAM_FLAG : 0;
     packet.putLong(offset, Packet.header(packetType, flags, 0, terms));
     packet.putInt(offset + NUMBER, number);
-    packet.fields().putBytes(offset + DATA, data);
+    packet.putBytes(offset + DATA, data);
     circuit.commit();
     circuit.flush();
   }
 
   /** Reads one. As on hardware, only iWARP keeps the length of private data; others pad it. */
   static CmMessage parse(
-      LinkLayer fabric, long header, PacketBuffer packet, int offset, int length) {
+      LinkLayer fabric, long header, SegmentBuffer packet, int offset, int length) {
     int limit = maxData(fabric, Packet.type(header));
     int dataBytes = length - DATA;
     int terms = Packet.value(header);
     if (dataBytes < 0 || dataBytes > limit || (terms & 0xf8f80000) != 0) {
       throw new WireViolation("a malformed " + Packet.name(Packet.type(header)));
     }
-    byte[] data = new byte[fabric == LinkLayer.IWARP ? dataBytes : limit];
-    packet.fields().getBytes(offset + DATA, data, 0, dataBytes);
+    byte[] data =
+        Arrays.copyOf(
+            packet.getBytes(offset + DATA, dataBytes),
+            fabric == LinkLayer.IWARP ? dataBytes : limit);
     return new CmMessage(
         (Packet.flags(header) & DATAGRAM_FLAG) != 0 ? ServiceType.DATAGRAM : ServiceType.RELIABLE,
         packet.getInt(offset + NUMBER),

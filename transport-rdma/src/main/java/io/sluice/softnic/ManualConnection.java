@@ -1,6 +1,6 @@
 package io.sluice.softnic;
 
-import io.sluice.softnic.wire.PacketBuffer;
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.PacketHandler;
 import io.sluice.softnic.wire.WireViolation;
 import io.sluice.verbs.AsyncEvent;
@@ -80,12 +80,17 @@ final class ManualConnection implements PacketHandler {
   }
 
   @Override
-  public void onPacket(PacketBuffer buffer, int offset, int length) {
+  public void onPacket(SegmentBuffer buffer, int offset, int length) {
     try {
       transport.onPacket(Packet.header(buffer, offset, length), buffer, offset, length);
     } catch (WireViolation violation) {
       onEnd(Ending.VIOLATION, violation.explanation());
     }
+  }
+
+  @Override
+  public void onBurstEnd() {
+    transport.onBurstEnd();
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.sluice.softnic;
 
-import io.sluice.softnic.wire.PacketBuffer;
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.WireViolation;
 import java.util.List;
 
@@ -78,7 +78,7 @@ public final class Packet {
   }
 
   /** Reads the header, once: the peer may be able to change it. */
-  static long header(PacketBuffer buffer, int offset, int length) {
+  static long header(SegmentBuffer buffer, int offset, int length) {
     if (length < HEADER_BYTES) {
       throw new WireViolation("a packet of " + length + " bytes");
     }
@@ -106,7 +106,7 @@ public final class Packet {
   }
 
   /** One line about a packet, for a trace. */
-  public static String describe(PacketBuffer buffer, int offset, int length) {
+  public static String describe(SegmentBuffer buffer, int offset, int length) {
     long header = header(buffer, offset, length);
     return name(type(header)) + " " + length + " B, done " + done(header);
   }

@@ -2,8 +2,8 @@ package io.sluice.softnic;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.WireViolation;
 import io.sluice.verbs.QueuePairAttributes;
 import java.lang.foreign.MemorySegment;
@@ -22,6 +22,10 @@ final class RcTransport {
 
   final Requester requester;
   final Responder responder;
+
+  /** What takes slots past the queues, if the queue pair has one. */
+  @Nullable WirePort port;
+
   private final SoftQueuePair queuePair;
   private @Nullable Circuit circuit;
   private boolean ownsCircuit;
@@ -62,13 +66,9 @@ final class RcTransport {
   }
 
   /** Handles a request or an answer. Throws {@link WireViolation}. */
-  void onPacket(long header, PacketBuffer buffer, int offset, int length) {
+  void onPacket(long header, SegmentBuffer buffer, int offset, int length) {
     int type = Packet.type(header);
-    if (type == Packet.SEND && requester.noteDone(Packet.done(header))) {
-      enlist();
-    } else {
-      requester.onDone(Packet.done(header));
-    }
+    requester.onDone(Packet.done(header));
     if (type >= Packet.SEND && type <= Packet.FETCH_AND_ADD) {
       requester.onPeerSpoke();
       responder.onRequest(header, buffer, offset, length);
@@ -82,6 +82,20 @@ final class RcTransport {
     }
   }
 
+  /** Lets the port answer, and only then sees whether an acknowledgement is left without a ride. */
+  void onBurstEnd() {
+    if (port != null && queuePair.fabric.isInProgress()) {
+      port.onBurstEnd();
+    }
+    if (reported != responder.done()) {
+      enlist();
+    }
+  }
+
+  @Nullable Circuit circuit() {
+    return circuit;
+  }
+
   /** Finds room for a packet: its offset in {@link #outbound}, or -1 to try in a later turn. */
   int claim(int length) {
     int offset = circuit == null ? -1 : circuit.claim(length);
@@ -91,22 +105,41 @@ final class RcTransport {
     return offset;
   }
 
-  PacketBuffer outbound() {
+  SegmentBuffer outbound() {
     return requireNonNull(circuit).outbound();
   }
 
-  /** Gives the claimed packet its header, with the acknowledgement, and sends it. */
+  /** Gives the claimed packet its header, and sends it. */
   void commit(int offset, int type, int flags, int value) {
+    putHeader(offset, type, flags, value);
+    requireNonNull(circuit).commit();
+  }
+
+  /** Sends a port's slot, which it has copied into the claimed packet. */
+  void sendClaim(int offset) {
+    commit(offset, Packet.SEND, Packet.LAST, 0);
+    requester.onSentDirectly();
+  }
+
+  /** Sends a port's slot, which it has filled in room that the circuit lent. */
+  void sendLoan(int offset, int length) {
+    putHeader(offset, Packet.SEND, Packet.LAST, 0);
+    requireNonNull(circuit).commitLoan(length);
+    requester.onSentDirectly();
+  }
+
+  private void putHeader(int offset, int type, int flags, int value) {
     reported = responder.done();
     turnsLeft = PATIENT_TURNS;
     outbound().putLong(offset, Packet.header(type, flags, reported, value));
-    requireNonNull(circuit).commit();
     unflushed++;
   }
 
   /** The end of a response tells the peer by itself that the request is done. */
   void onResponseSent() {
     reported++;
+    acknowledgeWithin(URGENT_TURNS);
+    enlist();
   }
 
   /** Ends a burst, and returns its number of packets. */
@@ -119,10 +152,9 @@ final class RcTransport {
     return packets;
   }
 
-  /** Has the acknowledgement sent within {@code turns}. */
+  /** Has the acknowledgement sent within {@code turns} of the end of this burst. */
   void acknowledgeWithin(int turns) {
     turnsLeft = Math.min(turnsLeft, turns);
-    enlist();
   }
 
   /** Has the next turn look for something to send. */
@@ -140,12 +172,7 @@ final class RcTransport {
 
   /** Sends what waited, and the acknowledgement if it is overdue or wanted {@code now}. */
   int turn(boolean now) {
-    requester.completeNoted();
-    if (blocked) {
-      blocked = false;
-      responder.transmit();
-      requester.transmit();
-    }
+    transmit();
     if (reported != responder.done() && (now || --turnsLeft <= 0)) {
       int offset = claim(Packet.HEADER_BYTES);
       if (offset >= 0) {
@@ -153,6 +180,19 @@ final class RcTransport {
       }
     }
     return flush();
+  }
+
+  void transmitAndFlush() {
+    transmit();
+    flush();
+  }
+
+  private void transmit() {
+    if (blocked) {
+      blocked = false;
+      responder.transmit();
+      requester.transmit();
+    }
   }
 
   /** Whether it needs no more turns; if so it is taken off the fabric's list. */

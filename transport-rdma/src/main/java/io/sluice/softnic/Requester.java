@@ -2,8 +2,8 @@ package io.sluice.softnic;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.WireTimers;
 import io.sluice.softnic.wire.WireViolation;
 import io.sluice.verbs.CompletionStatus;
@@ -21,6 +21,10 @@ import java.util.stream.IntStream;
 /** The send queue: cuts requests into packets, and completes them in order as the peer answers. */
 final class Requester {
   private static final int FOR_EVER = 7;
+
+  /** Well within the 16 bits in which the peer counts what it has done. */
+  private static final int MAX_UNANSWERED = 1 << 14;
+
   private static final long RNR_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long ENDLESS_RNR_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
@@ -35,11 +39,9 @@ final class Requester {
   private int sent;
   private int completed;
 
-  /** Completed requests that went to the peer, as its acknowledgements count them. */
+  // The one sequence that the peer acknowledges, of requests and of a port's slots: done <= issued.
+  private int issued;
   private int done;
-
-  /** The latest acknowledgement, which may be ahead of {@link #done} until the next turn. */
-  private int noted;
 
   /** Completed requests whose places the next completion frees. */
   private int unsignalled;
@@ -140,6 +142,18 @@ final class Requester {
     }
   }
 
+  /** Whether a packet can be sent now without a work request, since none is ahead of it. */
+  boolean isClear() {
+    return sent == posted
+        && !(dead || awaitsInitiator || peerGone)
+        && issued - done < MAX_UNANSWERED;
+  }
+
+  /** Counts such a packet. */
+  void onSentDirectly() {
+    issued++;
+  }
+
   /** Sends as much as the circuit and the rules of order allow. */
   void transmit() {
     while (sent != posted && !paused) {
@@ -148,6 +162,8 @@ final class Requester {
         sent++;
         if (work.type < 0) {
           completeLocal();
+        } else {
+          work.sequence = issued++;
         }
       } else {
         completeLocal();
@@ -193,9 +209,9 @@ final class Requester {
       if (offset < 0) {
         return false;
       }
-      PacketBuffer packet = transport.outbound();
+      SegmentBuffer packet = transport.outbound();
       if (!work.gather(
-          queuePair.domain, sentBytes, packet.bytes(), (long) offset + headerBytes, part)) {
+          queuePair.domain, sentBytes, packet.segment(), (long) offset + headerBytes, part)) {
         work.failure = CompletionStatus.LOC_PROT_ERR;
         return false;
       }
@@ -223,7 +239,7 @@ final class Requester {
     if (offset < 0) {
       return false;
     }
-    PacketBuffer packet = transport.outbound();
+    SegmentBuffer packet = transport.outbound();
     putTarget(packet, offset, work.address, work.key, work.bytes);
     if (!read) {
       packet.putLong(offset + Packet.OPERAND, work.operand);
@@ -235,7 +251,7 @@ final class Requester {
   }
 
   private static void putTarget(
-      PacketBuffer packet, int offset, long address, int key, int remaining) {
+      SegmentBuffer packet, int offset, long address, int key, int remaining) {
     packet.putLong(offset + Packet.ADDRESS, address);
     packet.putInt(offset + Packet.KEY, key);
     packet.putInt(offset + Packet.REMAINING, remaining);
@@ -246,51 +262,45 @@ final class Requester {
     resendFlag = 0;
   }
 
-  /**
-   * Keeps a plausible acknowledgement for {@link #completeNoted}, so that the message on which it
-   * came is answered first.
-   */
-  boolean noteDone(int count) {
-    boolean plausible = fetches == 0 && ((count - done) & 0xffff) <= sent - completed;
-    if (plausible) {
-      noted = count;
-    }
-    return plausible;
-  }
-
-  void completeNoted() {
-    while ((short) (noted - done) > 0 && completed != sent && !at(completed).fetches()) {
-      completeOldest();
-    }
-    noted = done;
-  }
-
   /** The peer has finished this many of our requests, counted in 16 bits. */
   void onDone(int count) {
-    completeNoted();
-    while (((count - done) & 0xffff) != 0 && !dead) {
-      if (completed == sent || at(completed).fetches()) {
+    int news = (count - done) & 0xffff;
+    if (completed == sent && news <= issued - done) {
+      done += news;
+      return;
+    }
+    for (; news > 0 && !dead; news--) {
+      if (done == issued || (isWorkOldest() && at(completed).fetches())) {
         throw new WireViolation("an acknowledgement of work that it had not done");
       }
-      completeOldest();
+      if (isWorkOldest()) {
+        completeOldest();
+      } else {
+        done++;
+      }
     }
   }
 
-  void onResponse(long header, PacketBuffer packet, int offset, int length) {
+  /** Whether the oldest request that is not done is a work request, rather than a port's slot. */
+  private boolean isWorkOldest() {
+    return completed != sent && at(completed).sequence == done;
+  }
+
+  void onResponse(long header, SegmentBuffer packet, int offset, int length) {
     if (dead) {
       return;
     }
     SendEntry work = at(completed);
     boolean last = (Packet.flags(header) & Packet.LAST) != 0;
     int remaining = work.bytes - fetchedBytes;
-    if (completed == sent || !work.fetches() || (last ? length != remaining : length > remaining)) {
+    if (!isWorkOldest() || !work.fetches() || (last ? length != remaining : length > remaining)) {
       throw new WireViolation("a response that matches no READ or atomic");
     }
     int rights =
         queuePair.fabric.device.iwarp
             ? Rights.LOCAL_WRITE | Rights.REMOTE_WRITE
             : Rights.LOCAL_WRITE;
-    if (!work.copy(queuePair.domain, rights, fetchedBytes, packet.bytes(), offset, length)) {
+    if (!work.copy(queuePair.domain, rights, fetchedBytes, packet.segment(), offset, length)) {
       failOldest(CompletionStatus.LOC_PROT_ERR);
       return;
     }
@@ -313,7 +323,9 @@ final class Requester {
     if (!isAwaitingPeer()) {
       throw new WireViolation("a refusal of work that was never sent");
     }
-    if (status == CompletionStatus.RNR_RETRY_EXC_ERR && mayRetry()) {
+    // A port keeps no copy of what it sent, so nothing can be resent beside one.
+    if (status == CompletionStatus.RNR_RETRY_EXC_ERR && transport.port == null && mayRetry()) {
+      issued = done;
       sent = completed;
       sentBytes = 0;
       fetchedBytes = 0;
@@ -322,7 +334,15 @@ final class Requester {
       paused = true;
       rnrDelay.start(rnrRetries == FOR_EVER ? ENDLESS_RNR_DELAY_NANOS : RNR_DELAY_NANOS);
     } else {
+      failUnanswered(status);
+    }
+  }
+
+  private void failUnanswered(CompletionStatus status) {
+    if (done == issued || isWorkOldest()) {
       failOldest(status);
+    } else {
+      queuePair.fail(status);
     }
   }
 
@@ -353,28 +373,27 @@ final class Requester {
   }
 
   private boolean isAwaitingPeer() {
-    return completed != sent || sentBytes > 0;
+    return done != issued || sentBytes > 0;
   }
 
   /** Packets were lost, so whatever awaits an answer has run out of retries. */
   void onSilence() {
-    completeNoted();
     if (!dead && isAwaitingPeer()) {
-      failOldest(CompletionStatus.RETRY_EXC_ERR);
+      failUnanswered(CompletionStatus.RETRY_EXC_ERR);
     }
   }
 
   /** Nothing will ever be answered again. */
   void onPeerGone() {
     peerGone = true;
-    onSilence();
+    if (completed != sent || sentBytes > 0) {
+      onSilence();
+    }
     transmit();
   }
 
   private void completeOldest() {
-    if (noted == done++) {
-      noted = done;
-    }
+    done++;
     succeed();
     if (completed != posted) {
       completeLocal();
@@ -414,7 +433,6 @@ final class Requester {
   }
 
   void fail() {
-    completeNoted();
     while (completed != posted) {
       report(CompletionStatus.WR_FLUSH_ERR);
     }

@@ -1,7 +1,7 @@
 package io.sluice.softnic;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.WireViolation;
 import io.sluice.verbs.AsyncEvent;
 import io.sluice.verbs.CompletionStatus;
@@ -84,16 +84,41 @@ final class Responder {
     return responseCount == 0 ? executed : responses[firstResponse].sequence;
   }
 
-  void onRequest(long header, PacketBuffer packet, int offset, int length) {
+  void onRequest(long header, SegmentBuffer packet, int offset, int length) {
     if ((dropping || dead) && !resumes(header)) {
       return;
     }
     int type = Packet.type(header);
-    if (type == Packet.SEND) {
-      onSend(header, packet, offset + Packet.HEADER_BYTES, length - Packet.HEADER_BYTES);
-    } else {
+    if (type != Packet.SEND) {
       onOneSided(type, header, packet, offset, length);
+    } else if (!readInPlace(
+        header, packet, offset + Packet.HEADER_BYTES, length - Packet.HEADER_BYTES)) {
+      onSend(header, packet, offset + Packet.HEADER_BYTES, length - Packet.HEADER_BYTES);
     }
+  }
+
+  /** Offers a whole SEND to the queue pair's port, and returns whether that has read it. */
+  private boolean readInPlace(long header, SegmentBuffer packet, int offset, int length) {
+    WirePort port = transport.port;
+    if (port == null
+        || (Packet.flags(header) & ~Packet.URGENT) != Packet.LAST
+        || !port.readsInPlace(length)) {
+      return false;
+    }
+    // Counted first, so that whatever the receiver sends in answer also acknowledges it.
+    executed++;
+    if (!port.deliver(packet, offset, length)) {
+      executed--;
+      return false;
+    }
+    transport.acknowledgeWithin(patience(header));
+    return true;
+  }
+
+  private static int patience(long header) {
+    return (Packet.flags(header) & Packet.URGENT) != 0
+        ? RcTransport.URGENT_TURNS
+        : RcTransport.PATIENT_TURNS;
   }
 
   private boolean resumes(long header) {
@@ -107,7 +132,7 @@ final class Responder {
     return !dropping;
   }
 
-  private void onSend(long header, PacketBuffer packet, int offset, int length) {
+  private void onSend(long header, SegmentBuffer packet, int offset, int length) {
     SoftReceiveQueue receives = queuePair.receives;
     QueueEntry receive = receiving ? partial : receives.take();
     if (receive == null) {
@@ -121,7 +146,7 @@ final class Responder {
     } else if (length > receive.bytes - position) {
       failReceive(receive, CompletionStatus.LOC_LEN_ERR, CompletionStatus.REM_INV_REQ_ERR);
     } else if (!receive.copy(
-        receives.domain, Rights.LOCAL_WRITE, position, packet.bytes(), offset, length)) {
+        receives.domain, Rights.LOCAL_WRITE, position, packet.segment(), offset, length)) {
       failReceive(receive, CompletionStatus.LOC_PROT_ERR, CompletionStatus.REM_OP_ERR);
     } else if ((flags & Packet.LAST) == 0) {
       if (!receiving) {
@@ -135,7 +160,7 @@ final class Responder {
     } else {
       receiving = false;
       deliver(receive, SoftCompletion.RECEIVE | (flags & RECEIVE_FLAGS), position + length, header);
-      finish((flags & Packet.URGENT) != 0 ? RcTransport.URGENT_TURNS : RcTransport.PATIENT_TURNS);
+      finish(patience(header));
     }
   }
 
@@ -150,7 +175,7 @@ final class Responder {
     transport.acknowledgeWithin(turns);
   }
 
-  private void onOneSided(int type, long header, PacketBuffer packet, int offset, int length) {
+  private void onOneSided(int type, long header, SegmentBuffer packet, int offset, int length) {
     boolean fits =
         type == Packet.WRITE
             ? length >= Packet.TARGET_BYTES
@@ -196,7 +221,7 @@ final class Responder {
       long address,
       int key,
       int remaining,
-      PacketBuffer packet,
+      SegmentBuffer packet,
       int offset,
       int length) {
     int flags = Packet.flags(header);
@@ -209,7 +234,7 @@ final class Responder {
       Grant grant = grant(Rights.REMOTE_WRITE, key, address, remaining);
       if (grant == null
           || !SoftRegion.copy(
-              packet.bytes(), offset, grant.region.memory, grant.offsetOf(address), length)) {
+              packet.segment(), offset, grant.region.memory, grant.offsetOf(address), length)) {
         failRequest(CompletionStatus.REM_ACCESS_ERR);
         return;
       }
@@ -294,7 +319,6 @@ final class Responder {
         firstResponse = (firstResponse + 1) % responses.length;
         responseCount--;
         transport.onResponseSent();
-        transport.acknowledgeWithin(RcTransport.URGENT_TURNS);
       }
     }
     if (refusal != null) {
@@ -306,9 +330,9 @@ final class Responder {
     }
   }
 
-  private boolean fill(Response response, PacketBuffer packet, int offset, int part) {
+  private boolean fill(Response response, SegmentBuffer packet, int offset, int part) {
     if (response.atomic) {
-      packet.fields().putLong(offset, response.addressOrResult);
+      packet.putLong(offset, response.addressOrResult);
       return true;
     }
     long address = response.addressOrResult;
@@ -317,7 +341,7 @@ final class Responder {
     return part == 0
         || (grant != null
             && SoftRegion.copy(
-                grant.region.memory, grant.offsetOf(address), packet.bytes(), offset, part));
+                grant.region.memory, grant.offsetOf(address), packet.segment(), offset, part));
   }
 
   private void dropResponses() {

@@ -31,6 +31,9 @@ final class SendEntry extends QueueEntry {
   /** A {@link Packet} type, or one of the above. */
   int type;
 
+  /** Its place among the requests that went to the peer, once it has left. */
+  int sequence;
+
   int flags;
   int value;
   int kind;

@@ -3,8 +3,8 @@ package io.sluice.softnic;
 import static io.sluice.softnic.EndpointEvents.NO_DATA;
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.PacketHandler;
 import io.sluice.softnic.wire.WireTimers;
 import io.sluice.softnic.wire.WireViolation;
@@ -296,7 +296,7 @@ final class SoftConnection implements PacketHandler {
   }
 
   @Override
-  public void onPacket(PacketBuffer packet, int offset, int length) {
+  public void onPacket(SegmentBuffer packet, int offset, int length) {
     try {
       long header = Packet.header(packet, offset, length);
       if (state == State.ESTABLISHED && Packet.type(header) != Packet.DISCONNECT) {
@@ -309,7 +309,14 @@ final class SoftConnection implements PacketHandler {
     }
   }
 
-  private void onManagement(long header, PacketBuffer packet, int offset, int length) {
+  @Override
+  public void onBurstEnd() {
+    if (transport != null) {
+      transport.onBurstEnd();
+    }
+  }
+
+  private void onManagement(long header, SegmentBuffer packet, int offset, int length) {
     int packetType = Packet.type(header);
     if (packetType == Packet.CONNECT && state == State.SILENT) {
       onRequest(CmMessage.parse(profile(), header, packet, offset, length));

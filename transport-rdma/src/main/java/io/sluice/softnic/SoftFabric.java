@@ -44,6 +44,7 @@ public final class SoftFabric implements Fabric {
   /** The transports that wait for room, or owe an acknowledgement. */
   private final List<RcTransport> busy = new ArrayList<>();
 
+  private boolean inProgress;
   private boolean closed;
 
   /** A NIC that its fabric's thread drives, and that behaves as a RoCE device. */
@@ -109,7 +110,17 @@ public final class SoftFabric implements Fabric {
     checkOpen();
     // What this turn's packets leave to do waits for the next, behind their completions.
     int work = busy.isEmpty() ? 0 : serveBusy(false);
-    return work + wire.progress();
+    inProgress = true;
+    try {
+      return work + wire.progress();
+    } finally {
+      inProgress = false;
+    }
+  }
+
+  /** Whether packets are being read by {@link #progress}, rather than inside some other verb. */
+  boolean isInProgress() {
+    return inProgress;
   }
 
   private int serveBusy(boolean beforeSleep) {

@@ -1,5 +1,7 @@
 package io.sluice.softnic;
 
+import io.sluice.port.SlotPort;
+import io.sluice.port.VerbsPort;
 import io.sluice.verbs.AsyncEvent;
 import io.sluice.verbs.CompletionStatus;
 import io.sluice.verbs.Feature;
@@ -19,7 +21,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair: its states and its verbs. Its {@link RcTransport} does the work. */
-final class SoftQueuePair extends SoftResource implements QueuePair {
+final class SoftQueuePair extends SoftResource implements QueuePair, SlotPort.Shortcut {
   final SoftDomain domain;
   final QueuePairSpec spec;
   final SoftPostFailure failure;
@@ -139,6 +141,15 @@ final class SoftQueuePair extends SoftResource implements QueuePair {
     return failure.exception();
   }
 
+  @Override
+  public SlotPort shortcut(VerbsPort verbs, SlotPort.Receiver receiver) {
+    if (!fabric.wire.isPolled()) {
+      return verbs;
+    }
+    transport.port = new WirePort(this, verbs, receiver);
+    return transport.port;
+  }
+
   /** Reports finished work: a send if {@code send}, or else a receive. */
   void complete(
       boolean send,
@@ -204,6 +215,17 @@ final class SoftQueuePair extends SoftResource implements QueuePair {
     if (endpoint != null) {
       endpoint.connection.onQueuePairFailed();
     }
+  }
+
+  /**
+   * Fails for a slot that had no work request, so a receive reports {@code status} in its stead.
+   */
+  void fail(CompletionStatus status) {
+    QueueEntry receive = receives.take();
+    if (receive != null) {
+      failReceive(receive, status);
+    }
+    fail();
   }
 
   private void flushReceives() {

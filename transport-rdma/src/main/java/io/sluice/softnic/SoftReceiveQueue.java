@@ -17,6 +17,7 @@ final class SoftReceiveQueue {
   private int posted;
   private int taken;
   private int limit;
+  private boolean doomed;
   private Runnable onLimit = () -> {};
 
   SoftReceiveQueue(SoftDomain domain, int depth, int maxBuffers) {
@@ -37,6 +38,7 @@ final class SoftReceiveQueue {
       work.load(batch.get(count));
       if (simulator != null) {
         work.submit(simulator, number, batch.get(count));
+        doomed |= work.failure != null;
       }
     }
     return count;
@@ -51,6 +53,11 @@ final class SoftReceiveQueue {
           "The receive has more buffers than its queue's maxBuffers. Raise that.");
     }
     return failure.survives(Verb.POST_RECEIVE);
+  }
+
+  /** Whether {@code count} receives are posted, and no test is waiting for one of them to fail. */
+  boolean holdsSound(int count) {
+    return posted - taken == count && !doomed;
   }
 
   /** The oldest receive, valid until the next post, or null if there is none. */

@@ -1,10 +1,15 @@
 package io.sluice.transport;
 
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Escapes control characters, so that a peer's text cannot forge a log line or drive a terminal.
+ * Makes text fit to pass on. Control characters are escaped, so that a peer's text cannot forge a
+ * log line or drive a terminal.
  */
 public final class Printable {
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
@@ -18,6 +23,13 @@ public final class Printable {
         .matcher(text)
         .replaceAll(
             found -> Matcher.quoteReplacement("\\u%04x".formatted(found.group().codePointAt(0))));
+  }
+
+  /** The text as UTF-8, cut short after the last whole character that fits. */
+  public static byte[] utf8Within(String text, int maxBytes) {
+    ByteBuffer bytes = ByteBuffer.allocate(maxBytes);
+    StandardCharsets.UTF_8.newEncoder().encode(CharBuffer.wrap(text), bytes, true);
+    return Arrays.copyOf(bytes.array(), bytes.position());
   }
 
   /** The failure itself if it is printable; otherwise a copy that is, with the same stacks. */

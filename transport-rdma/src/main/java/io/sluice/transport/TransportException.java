@@ -50,6 +50,17 @@ public final class TransportException extends RuntimeException {
             + ". Reconnect; if it recurs, report it with the Sluice version of each side.");
   }
 
+  public static TransportException codecFailed(String verb, Throwable thrown) {
+    return new TransportException(
+        Fault.CODEC_FAILED,
+        "The codec failed to "
+            + verb
+            + " a message ("
+            + thrown
+            + "). Check that both ends use the same codec, and that it takes this message.",
+        thrown);
+  }
+
   /** Classifies anything thrown while driving a device. */
   public static TransportException from(Throwable thrown) {
     return switch (thrown) {

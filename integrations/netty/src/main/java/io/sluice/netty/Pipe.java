@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ConnectTimeoutException;
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Signal;
@@ -12,25 +13,26 @@ import io.sluice.transport.poller.Timer;
 import io.sluice.transport.session.ConnectRequest;
 import io.sluice.transport.session.FramedSession;
 import io.sluice.transport.session.Session;
+import io.sluice.transport.stream.CallHeaderWriter;
 import io.sluice.transport.stream.Source;
 import io.sluice.transport.stream.Stream;
 import io.sluice.transport.stream.StreamAcceptor;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Endpoint;
-import java.lang.foreign.MemorySegment;
 import java.net.ConnectException;
 import java.net.SocketException;
 import java.time.Duration;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The connection under a socket channel: a session with one stream, which the dialler opens and the
  * other end answers with demand. It outlives a closed channel until the last bytes have gone.
  */
-final class Pipe extends Signal implements Session.Observer, StreamAcceptor, Source {
+final class Pipe extends Signal
+    implements Session.Observer, StreamAcceptor, Source, CallHeaderWriter {
   /** The header of a channel call with no deadline or headers, so that a node can refuse it. */
-  private static final MemorySegment HEADER =
-      MemorySegment.ofArray(("\4\14sluice.netty" + "\0".repeat(10)).getBytes(US_ASCII));
+  private static final byte[] HEADER = ("\4\14sluice.netty" + "\0".repeat(10)).getBytes(US_ASCII);
 
   private enum Phase {
     OPENING,
@@ -90,23 +92,26 @@ final class Pipe extends Signal implements Session.Observer, StreamAcceptor, Sou
     Endpoint endpoint = session.endpoint();
     if (dialled != null) {
       channel.local = Addresses.dialler(endpoint.localAddress());
-      begin(session.streams().open(false));
+      begin(session.streams().open(HEADER.length, false));
+      flow().stream().schedule();
     } else if (channel.transport.scheme.hasPort()) {
       channel.local = endpoint.localAddress().socket();
     }
   }
 
   @Override
-  public int encodeHeader(MemorySegment target, long offset, int room) {
-    if (HEADER.byteSize() <= room) {
-      MemorySegment.copy(HEADER, 0, target, offset, HEADER.byteSize());
-    }
-    return (int) HEADER.byteSize();
+  public int headerBytes() {
+    return HEADER.length;
   }
 
   @Override
-  public void onOpen(Stream stream, MemorySegment header, long offset, int length) {
-    if (flow == null && header.asSlice(offset, length).mismatch(HEADER) < 0) {
+  public void writeHeader(SegmentBuffer target, int offset) {
+    target.putBytes(offset, HEADER);
+  }
+
+  @Override
+  public void onOpen(Stream stream, SegmentBuffer header, int offset, int length) {
+    if (flow == null && Arrays.equals(header.getBytes(offset, length), HEADER)) {
       begin(stream);
       driver.poller.raise(this);
     } else {
@@ -141,7 +146,7 @@ final class Pipe extends Signal implements Session.Observer, StreamAcceptor, Sou
   private void postFirstFlush() {
     if (postedInTurn != driver.turns) {
       postedInTurn = driver.turns;
-      session.postNow();
+      session.flush();
     }
   }
 
@@ -166,6 +171,11 @@ final class Pipe extends Signal implements Session.Observer, StreamAcceptor, Sou
   public void onOutputEnded(@Nullable TransportException why) {
     outputEnded = true;
     end(why);
+  }
+
+  @Override
+  public void onThrown(Throwable thrown) {
+    channel.fail(thrown);
   }
 
   @Override

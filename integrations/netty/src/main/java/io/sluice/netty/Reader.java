@@ -67,6 +67,12 @@ final class Reader extends Signal implements Sink {
     poller.raise(this);
   }
 
+  @Override
+  public void onThrown(Throwable thrown) {
+    discard();
+    channel.fail(thrown);
+  }
+
   /** Looks again, now that the channel is active or the pipeline has asked for a read. */
   void resume() {
     if (hasUnread() || (ended && !endAnnounced)) {

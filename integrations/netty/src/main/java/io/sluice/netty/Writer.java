@@ -130,7 +130,7 @@ final class Writer
         break;
       }
       int sent = stream.write(bytes, this);
-      if (sent < 0) {
+      if (sent == Stream.WAIT) {
         stream.schedule();
         break;
       }

@@ -1,12 +1,8 @@
 package io.sluice.internal.call;
 
 import io.sluice.Route;
-import io.sluice.transport.LittleEndian;
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.transport.TransportException;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a call's OPEN frame says: the kind (1 byte), the route's length (1) and the route, the
+ * What a call's first frame says: the kind (1 byte), the route's length (1) and the route, the
  * deadline in microseconds or 0 (8), then the count of headers (2) and each name and value behind
  * its length (2). Later versions may append fields.
  */
@@ -25,7 +21,10 @@ final class CallHeader {
   static final int STREAM = 3;
   static final int CHANNEL = 4;
 
-  private static final int FIXED_BYTES = 12;
+  static final int ROUTE_OFFSET = 2;
+
+  /** All but the route and the headers. */
+  static final int FIXED_BYTES = 12;
 
   private CallHeader() {}
 
@@ -48,78 +47,49 @@ final class CallHeader {
     };
   }
 
-  /** The part that follows the deadline. It is made once for all of a caller's calls. */
-  static byte[] encodeHeaders(Map<String, String> headers) {
+  /** A whole header with no deadline. It is made once for all of a caller's calls on a route. */
+  static byte[] encode(Route route, Map<String, String> headers) {
+    byte[] name = route.name().getBytes(StandardCharsets.UTF_8);
     List<byte[]> texts = new ArrayList<>();
     headers.forEach(
-        (name, value) -> {
-          texts.add(name.getBytes(StandardCharsets.UTF_8));
+        (key, value) -> {
+          texts.add(key.getBytes(StandardCharsets.UTF_8));
           texts.add(value.getBytes(StandardCharsets.UTF_8));
         });
+    int at = FIXED_BYTES + name.length;
+    byte[] bytes = new byte[at + texts.stream().mapToInt(text -> Short.BYTES + text.length).sum()];
+    SegmentBuffer header = new SegmentBuffer(bytes);
+    header.putShort(0, kindOf(route) | name.length << 8);
+    header.putBytes(ROUTE_OFFSET, name);
     // A length that overflows its field is far over the limit on the whole, which refuses the call.
-    ByteBuffer bytes =
-        ByteBuffer.allocate(
-                texts.stream().mapToInt(text -> Short.BYTES + text.length).sum() + Short.BYTES)
-            .order(ByteOrder.LITTLE_ENDIAN)
-            .putShort((short) headers.size());
-    texts.forEach(text -> bytes.putShort((short) text.length).put(text));
-    return bytes.array();
-  }
-
-  static int encode(
-      int kind,
-      byte[] route,
-      long deadlineMicros,
-      byte[] headers,
-      MemorySegment target,
-      long offset,
-      int room) {
-    int length = FIXED_BYTES - Short.BYTES + route.length + headers.length;
-    if (length <= room) {
-      target.set(LittleEndian.SHORT, offset, (short) (kind | route.length << 8));
-      MemorySegment.copy(route, 0, target, ValueLayout.JAVA_BYTE, offset + 2, route.length);
-      long at = offset + 2 + route.length;
-      target.set(LittleEndian.LONG, at, deadlineMicros);
-      MemorySegment.copy(
-          headers, 0, target, ValueLayout.JAVA_BYTE, at + Long.BYTES, headers.length);
+    header.putShort(at - Short.BYTES, headers.size());
+    for (byte[] text : texts) {
+      header.putShort(at, text.length);
+      header.putBytes(at + Short.BYTES, text);
+      at += Short.BYTES + text.length;
     }
-    return length;
+    return bytes;
   }
 
-  static void requireWhole(MemorySegment header, long offset, int length) {
-    require(length >= FIXED_BYTES && length >= FIXED_BYTES + routeLength(header, offset));
+  static int deadlineOffset(byte[] header) {
+    return ROUTE_OFFSET + Byte.toUnsignedInt(header[1]);
   }
 
-  static int kind(MemorySegment header, long offset) {
-    return Byte.toUnsignedInt(header.get(ValueLayout.JAVA_BYTE, offset));
-  }
-
-  static int routeLength(MemorySegment header, long offset) {
-    return Byte.toUnsignedInt(header.get(ValueLayout.JAVA_BYTE, offset + 1));
-  }
-
-  static long routeOffset(long offset) {
-    return offset + 2;
-  }
-
-  static long deadlineMicros(MemorySegment header, long offset) {
-    return header.get(LittleEndian.LONG, routeOffset(offset) + routeLength(header, offset));
-  }
-
-  static Map<String, String> headers(MemorySegment header, long offset, int length) {
-    long at = offset + FIXED_BYTES + routeLength(header, offset);
-    int count = Short.toUnsignedInt(header.get(LittleEndian.SHORT, at - Short.BYTES));
+  /** Reads the count at {@code at}, and that many headers, which must end by {@code end}. */
+  static Map<String, String> readHeaders(SegmentBuffer header, int at, int end) {
+    int count = header.getUnsignedShort(at);
     if (count == 0) {
       return Map.of();
     }
+    at += Short.BYTES;
     Map<String, String> headers = new LinkedHashMap<>();
     String name = "";
     for (int i = 0; i < 2 * count; i++) {
-      require(at + Short.BYTES <= offset + length);
-      int bytes = Short.toUnsignedInt(header.get(LittleEndian.SHORT, at));
+      require(at + Short.BYTES <= end);
+      int bytes = header.getUnsignedShort(at);
       at += Short.BYTES + bytes;
-      require(at <= offset + length);
-      String text = LittleEndian.getText(header, at - bytes, bytes);
+      require(at <= end);
+      String text = header.getText(at - bytes, bytes);
       if (i % 2 == 0) {
         name = text;
       } else {
@@ -129,7 +99,7 @@ final class CallHeader {
     return Collections.unmodifiableMap(headers);
   }
 
-  private static void require(boolean wellFormed) {
+  static void require(boolean wellFormed) {
     if (!wellFormed) {
       throw TransportException.violation("sent a malformed call header");
     }

@@ -6,7 +6,6 @@ import io.sluice.Caller;
 import io.sluice.ClientInterceptor;
 import io.sluice.Route;
 import io.sluice.internal.Failures;
-import io.sluice.internal.flow.Sender;
 import io.sluice.transport.session.FramedSession;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -165,7 +164,7 @@ public final class Calls implements Caller {
               .doFinally(
                   _ -> {
                     if (!handedOver.getAndSet(true) && plan.kind() != CallHeader.CHANNEL) {
-                      Sender.discard(request, plan.request(), Context.of(context));
+                      plan.request().discard(request, Context.of(context));
                     }
                   });
         });

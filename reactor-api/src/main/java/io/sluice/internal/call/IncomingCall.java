@@ -20,7 +20,6 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import reactor.core.publisher.Mono;
 
 /**
  * The handler's side of one call: its request, deadline and failure. Poller only, but for {@link
@@ -32,7 +31,10 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
 
   final Dispatcher dispatcher;
   final Routes.Handler handler;
-  final Stream stream;
+
+  /** Null once the call has completed, since another call may then have the object. */
+  private @Nullable Stream stream;
+
   private @Nullable Extras extras;
   private boolean requested;
 
@@ -42,6 +44,20 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
     this.stream = stream;
   }
 
+  final Stream stream() {
+    return requireNonNull(stream);
+  }
+
+  /** Whether the caller still waits for an answer. */
+  final boolean isWanted() {
+    return stream != null && stream.isWritable();
+  }
+
+  /** Whether nothing but this object has the stream. */
+  boolean ownsStream() {
+    return true;
+  }
+
   /** Runs the handler. */
   abstract void onRequest(Object request);
 
@@ -49,8 +65,8 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
   abstract void stopHandler();
 
   void begin(Map<String, String> headers, long deadlineMicros) {
-    stream.setSink(this);
-    stream.setSource(this);
+    stream().setSink(this);
+    stream().setSource(this);
     if (deadlineMicros > 0) {
       Duration timeout =
           Duration.ofNanos(
@@ -66,7 +82,7 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
   @Override
   public final void onMessage(MemorySegment memory, long offset, int length) {
     requested = true;
-    if (!stream.isWritable()) {
+    if (!isWanted()) {
       return;
     }
     Object request;
@@ -96,15 +112,19 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
   public final void onOutputEnded(@Nullable TransportException failure) {
     stopTimer();
     stopHandler();
+    if (failure == null && ownsStream()) {
+      stream().release();
+      stream = null;
+    }
   }
 
-  /** The handler's publisher; one that fails if the handler itself does. */
+  @Override
+  public void onThrown(Throwable thrown) {
+    fail(thrown);
+  }
+
   final Publisher<Object> invoke(Object request) {
-    try {
-      return requireNonNull(handler.function().apply(this, request), "the handler returned null");
-    } catch (Throwable thrown) {
-      return Mono.error(thrown);
-    }
+    return requireNonNull(handler.function().apply(this, request), "the handler returned null");
   }
 
   /** A request that does not decode is the caller's fault, and has its own code. */
@@ -132,7 +152,9 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
   }
 
   final void abort(TransportException forPeer) {
-    stream.abort(forPeer);
+    if (stream != null) {
+      stream.abort(forPeer);
+    }
     onOutputEnded(forPeer);
   }
 

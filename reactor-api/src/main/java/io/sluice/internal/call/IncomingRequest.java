@@ -2,11 +2,9 @@ package io.sluice.internal.call;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.internal.flow.Sender;
 import io.sluice.transport.TransportException;
-import io.sluice.transport.stream.Encoder;
+import io.sluice.transport.stream.Source;
 import io.sluice.transport.stream.Stream;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
@@ -16,7 +14,7 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
 /** Answers a request with one reply at most. */
-final class IncomingRequest extends IncomingCall implements Encoder<Object> {
+final class IncomingRequest extends IncomingCall implements Source.Single {
   private @Nullable Object reply;
   private @Nullable Disposable running;
 
@@ -42,7 +40,7 @@ final class IncomingRequest extends IncomingCall implements Encoder<Object> {
             .subscribe(
                 value -> onPoller(() -> onReply(value.orElse(null))),
                 failure -> onPoller(() -> fail(failure)));
-    if (!stream.isWritable()) {
+    if (!isWanted()) {
       stopHandler();
     }
   }
@@ -57,12 +55,12 @@ final class IncomingRequest extends IncomingCall implements Encoder<Object> {
 
   private void onReply(@Nullable Object value) {
     reply = value;
-    if (value == null) {
-      stream.complete();
-    } else if (!stream.isWritable()) {
+    if (!isWanted()) {
       stopHandler();
+    } else if (value == null) {
+      stream().complete();
     } else if (onTurn(0)) {
-      stream.schedule();
+      stream().schedule();
     }
   }
 
@@ -73,20 +71,17 @@ final class IncomingRequest extends IncomingCall implements Encoder<Object> {
       return false;
     }
     try {
-      if (stream.write(value, this) < 0) {
-        return stream.peerDemand() > 0;
-      }
-      reply = null;
-      stream.complete();
+      return !stream().writeOnly(value, requireNonNull(handler.reply()), this)
+          && stream().peerDemand() > 0;
     } catch (TransportException failure) {
       fail(failure);
+      return false;
     }
-    return false;
   }
 
   @Override
-  public int encode(Object message, MemorySegment target, long offset, int room) {
-    return Sender.encode(message, requireNonNull(handler.reply()), target, offset, room);
+  public void onTaken() {
+    reply = null;
   }
 
   @Override
@@ -94,7 +89,7 @@ final class IncomingRequest extends IncomingCall implements Encoder<Object> {
     Object unsent = reply;
     reply = null;
     if (unsent != null) {
-      Sender.discard(unsent, requireNonNull(handler.reply()), Context.empty());
+      requireNonNull(handler.reply()).discard(unsent, Context.empty());
     }
     if (running != null) {
       running.dispose();

@@ -27,7 +27,7 @@ final class IncomingStream extends IncomingCall {
   void begin(Map<String, String> headers, long deadlineMicros) {
     super.begin(headers, deadlineMicros);
     if (handler.kind() == CallHeader.CHANNEL) {
-      requests = new Inbox<>(dispatcher.poller, stream, "A channel's Flux of requests");
+      requests = new Inbox<>(dispatcher.poller, stream(), "A channel's Flux of requests");
       onRequest(requests.flux(handler.request()));
     }
   }
@@ -35,10 +35,15 @@ final class IncomingStream extends IncomingCall {
   @Override
   void onRequest(Object request) {
     Publisher<Object> result = invoke(request);
-    if (stream.isWritable()) {
+    if (isWanted()) {
       replies = new Replies();
       replies.sendAll(result);
     }
+  }
+
+  @Override
+  boolean ownsStream() {
+    return false;
   }
 
   @Override
@@ -61,11 +66,7 @@ final class IncomingStream extends IncomingCall {
 
   private final class Replies extends Sender<Object> {
     Replies() {
-      super(
-          dispatcher.poller,
-          IncomingStream.this.stream,
-          requireNonNull(handler.reply()),
-          Context.empty());
+      super(dispatcher.poller, stream(), requireNonNull(handler.reply()), Context.empty());
     }
 
     @Override

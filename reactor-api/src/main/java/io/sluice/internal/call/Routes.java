@@ -7,11 +7,11 @@ import io.sluice.Codec;
 import io.sluice.Route;
 import io.sluice.ServerInterceptor;
 import io.sluice.Service;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
+import io.sluice.buffer.SegmentBuffer;
+import io.sluice.internal.flow.CodecEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,18 +35,17 @@ public final class Routes implements Service {
   record Handler(
       Route route,
       int kind,
-      MemorySegment name,
+      SegmentBuffer name,
+      int nameBytes,
       Codec<Object> request,
-      @Nullable Codec<Object> reply,
+      @Nullable CodecEncoder<Object> reply,
       BiFunction<CallInfo, Object, Publisher<Object>> function) {}
 
   private final Int2ObjectHashMap<Handler[]> byHash = new Int2ObjectHashMap<>();
 
   private Routes(Collection<Handler> handlers) {
     handlers.stream()
-        .collect(
-            Collectors.groupingBy(
-                handler -> hash(handler.name(), 0, (int) handler.name().byteSize())))
+        .collect(Collectors.groupingBy(handler -> hash(handler.name(), 0, handler.nameBytes())))
         .forEach((hash, alike) -> byHash.put((int) hash, alike.toArray(Handler[]::new)));
   }
 
@@ -57,23 +56,36 @@ public final class Routes implements Service {
     throw new IllegalArgumentException("A service must come from Service.builder().");
   }
 
-  private static int hash(MemorySegment bytes, long offset, int length) {
-    int hash = 0;
-    for (int i = 0; i < length; i++) {
-      hash = 31 * hash + bytes.get(ValueLayout.JAVA_BYTE, offset + i);
-    }
-    return hash;
+  /** Up to eight bytes of a name, which has eight or more other bytes after it. */
+  private static long word(SegmentBuffer bytes, int offset, int left) {
+    long word = bytes.getLong(offset);
+    return left < Long.BYTES ? word & ((1L << Byte.SIZE * left) - 1) : word;
   }
 
-  @Nullable Handler find(MemorySegment bytes, long offset, int length) {
-    Handler[] alike = byHash.get(hash(bytes, offset, length));
+  private static int hash(SegmentBuffer bytes, int offset, int length) {
+    long hash = length;
+    for (int i = 0; i < length; i += Long.BYTES) {
+      hash = 31 * hash + word(bytes, offset + i, length - i);
+    }
+    return Long.hashCode(hash);
+  }
+
+  @Nullable Handler find(SegmentBuffer header, int offset, int length) {
+    Handler[] alike = byHash.get(hash(header, offset, length));
     for (int i = 0; alike != null && i < alike.length; i++) {
-      MemorySegment name = alike[i].name();
-      if (MemorySegment.mismatch(name, 0, name.byteSize(), bytes, offset, offset + length) < 0) {
+      if (isNamed(alike[i], header, offset, length)) {
         return alike[i];
       }
     }
     return null;
+  }
+
+  private static boolean isNamed(Handler handler, SegmentBuffer header, int offset, int length) {
+    boolean same = handler.nameBytes() == length;
+    for (int i = 0; same && i < length; i += Long.BYTES) {
+      same = word(handler.name(), i, length - i) == word(header, offset + i, length - i);
+    }
+    return same;
   }
 
   /** The builder behind {@link Service#builder}. */
@@ -113,17 +125,15 @@ public final class Routes implements Service {
         Codec<?> request,
         @Nullable Codec<?> reply,
         BiFunction<CallInfo, ?, ?> function) {
-      // Native, like the slots, so that the JIT sees one kind of segment on the data path.
-      MemorySegment name =
-          Arena.ofAuto()
-              .allocateFrom(ValueLayout.JAVA_BYTE, route.name().getBytes(StandardCharsets.UTF_8));
+      byte[] name = route.name().getBytes(StandardCharsets.UTF_8);
       Handler handler =
           new Handler(
               route,
               CallHeader.kindOf(route),
-              name,
+              new SegmentBuffer(Arrays.copyOf(name, name.length + Long.BYTES)),
+              name.length,
               (Codec<Object>) request,
-              (Codec<Object>) reply,
+              reply == null ? null : new CodecEncoder<>((Codec<Object>) reply),
               (BiFunction<CallInfo, Object, Publisher<Object>>)
                   requireNonNull(function, "handler"));
       if (handlers.putIfAbsent(route.name(), handler) != null) {
@@ -153,6 +163,7 @@ public final class Routes implements Service {
           handler.route(),
           handler.kind(),
           handler.name(),
+          handler.nameBytes(),
           handler.request(),
           handler.reply(),
           (call, request) -> {

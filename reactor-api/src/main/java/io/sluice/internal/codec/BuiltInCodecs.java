@@ -3,7 +3,7 @@ package io.sluice.internal.codec;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.sluice.Codec;
-import io.sluice.transport.LittleEndian;
+import io.sluice.buffer.LittleEndian;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;

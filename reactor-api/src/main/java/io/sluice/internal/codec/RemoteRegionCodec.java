@@ -3,7 +3,7 @@ package io.sluice.internal.codec;
 import io.sluice.Access;
 import io.sluice.Codec;
 import io.sluice.RemoteRegion;
-import io.sluice.transport.LittleEndian;
+import io.sluice.buffer.LittleEndian;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;

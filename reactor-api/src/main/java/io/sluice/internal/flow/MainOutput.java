@@ -63,6 +63,11 @@ public final class MainOutput {
                           public void onOutputEnded(@Nullable TransportException failure) {
                             endClose(result, failure);
                           }
+
+                          @Override
+                          public void onThrown(Throwable thrown) {
+                            Poller.report(thrown);
+                          }
                         });
                     stream.complete();
                   }
@@ -140,11 +145,15 @@ public final class MainOutput {
   private final class Send<T> extends Sender<T> {
     private final MonoSink<Void> result;
     private volatile boolean cancelled;
+    private boolean marked;
     private boolean over;
 
     Send(Codec<T> codec, MonoSink<Void> result) {
       super(
-          MainOutput.this.poller, MainOutput.this.stream, codec, Context.of(result.contextView()));
+          MainOutput.this.poller,
+          MainOutput.this.stream,
+          new CodecEncoder<>(codec),
+          Context.of(result.contextView()));
       this.result = result;
     }
 
@@ -161,12 +170,13 @@ public final class MainOutput {
 
     @Override
     protected void onSourceCompleted() {
+      marked = true;
       stream.mark();
     }
 
     @Override
     public void onReceipt() {
-      if (end()) {
+      if (marked && end()) {
         result.success();
       }
     }

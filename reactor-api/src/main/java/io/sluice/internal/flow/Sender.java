@@ -2,14 +2,12 @@ package io.sluice.internal.flow;
 
 import static java.util.Objects.requireNonNull;
 
-import io.netty.util.ReferenceCounted;
-import io.sluice.Codec;
 import io.sluice.internal.Failures;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.stream.Outbox;
 import io.sluice.transport.stream.Stream;
-import java.lang.foreign.MemorySegment;
+import io.sluice.transport.stream.UserCode;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -26,18 +24,18 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
 
   protected final Stream stream;
   private final Poller poller;
-  private final Codec<T> codec;
+  private final CodecEncoder<T> encoder;
   private final Context context;
   private volatile @Nullable Subscription upstream;
   private volatile @Nullable Throwable sourceFailure;
   private volatile boolean sourceEnded;
 
   /** Poller only. */
-  protected Sender(Poller poller, Stream stream, Codec<T> codec, Context context) {
-    super(poller);
+  protected Sender(Poller poller, Stream stream, CodecEncoder<T> encoder, Context context) {
+    super(poller, encoder);
     this.poller = poller;
     this.stream = stream;
-    this.codec = codec;
+    this.encoder = encoder;
     this.context = context;
   }
 
@@ -56,7 +54,7 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
     try {
       source.subscribe(this);
     } catch (Throwable thrown) {
-      abandon(thrown);
+      UserCode.contain(this, thrown);
     }
   }
 
@@ -72,9 +70,13 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
     close();
   }
 
-  private void abandon(Throwable thrown) {
-    stop();
-    onSourceFailed(thrown);
+  @Override
+  public final void onThrown(Throwable thrown) {
+    if (isClosed()) {
+      Poller.report(thrown);
+    } else {
+      onWriteFailed(thrown);
+    }
   }
 
   @Override
@@ -112,55 +114,12 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
 
   @Override
   protected final void request(int count) {
-    try {
-      requireNonNull(upstream).request(count);
-    } catch (Throwable thrown) {
-      abandon(thrown);
-    }
-  }
-
-  @Override
-  public final int encode(T message, MemorySegment target, long offset, int room) {
-    return encode(message, codec, target, offset, room);
-  }
-
-  /** Encodes, and blames the codec for whatever it throws. */
-  public static <T> int encode(
-      T message, Codec<T> codec, MemorySegment target, long offset, int room) {
-    try {
-      return codec.encode(message, target, offset, room);
-    } catch (Throwable thrown) {
-      throw Failures.codecFailed("encode", thrown);
-    }
+    requireNonNull(upstream).request(count);
   }
 
   @Override
   protected final void discard(T message) {
-    discard(message, codec, context);
-  }
-
-  /** Gives a message that will never be sent to Reactor's discard hook, and then to its codec. */
-  public static <T> void discard(T message, Codec<T> codec, Context context) {
-    try {
-      if (!isReleasedByHook(message, context)) {
-        codec.discard(message);
-      }
-    } catch (Throwable thrown) {
-      Poller.report(thrown);
-    }
-  }
-
-  private static boolean isReleasedByHook(Object message, Context context) {
-    if (!(message instanceof ReferenceCounted counted) || counted.refCnt() == 0) {
-      Operators.onDiscard(message, context);
-      return false;
-    }
-    // Held meanwhile: a pool may lend a released buffer to someone else at once.
-    int references = counted.retain().refCnt();
-    Operators.onDiscard(message, context);
-    boolean released = counted.refCnt() < references;
-    counted.release();
-    return released;
+    encoder.discard(message, context);
   }
 
   @Override
@@ -174,8 +133,9 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
   }
 
   @Override
-  protected final void onWriteFailed(TransportException failure) {
-    abandon(failure);
+  protected final void onWriteFailed(Throwable failure) {
+    stop();
+    onSourceFailed(failure);
   }
 
   /** A failure of {@link #onSourceFailed}, as this end's user should see it. */

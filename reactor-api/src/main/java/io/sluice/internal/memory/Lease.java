@@ -14,17 +14,17 @@ import reactor.core.publisher.Sinks;
  */
 final class Lease {
   final Registration registration;
-  private final Session circuit;
+  private final Session session;
   private final Sinks.Empty<Void> deregistered = Sinks.empty();
   private boolean released;
 
   /** Any thread that holds {@code whole}. */
-  Lease(Session circuit, WholeRegion whole, MemorySegment memory, Set<Access> access) {
-    this.circuit = circuit;
+  Lease(Session session, WholeRegion whole, MemorySegment memory, Set<Access> access) {
+    this.session = session;
     whole.add(this);
     try {
       registration =
-          circuit
+          session
               .registrations()
               .register(
                   memory,
@@ -41,7 +41,7 @@ final class Lease {
 
   /** Deregisters once no transfer holds the registration. Any thread. */
   void release() {
-    circuit
+    session
         .poller()
         .execute(
             () -> {

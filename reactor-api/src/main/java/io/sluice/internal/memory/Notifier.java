@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.Codec;
 import io.sluice.internal.Failures;
+import io.sluice.internal.flow.CodecEncoder;
 import io.sluice.transport.TransportException;
+import io.sluice.transport.poller.Poller;
 import io.sluice.transport.stream.Encoder;
 import io.sluice.transport.stream.Source;
 import io.sluice.transport.stream.Stream;
@@ -17,7 +19,7 @@ import reactor.core.publisher.Sinks;
  * only.
  */
 public final class Notifier implements Source {
-  private static final Encoder<Integer> ENCODER = Codec.int32()::encode;
+  private static final Encoder<Integer> ENCODER = new CodecEncoder<>(Codec.int32());
 
   private record Notification(int value, Sinks.Empty<Void> sent) {}
 
@@ -31,6 +33,10 @@ public final class Notifier implements Source {
   /** The caller bounds how many wait. */
   public void add(int value, Sinks.Empty<Void> sent) {
     waiting.addLast(new Notification(value, sent));
+    resume();
+  }
+
+  private void resume() {
     if (stream.isWritable()) {
       stream.setSource(this);
       stream.schedule();
@@ -41,7 +47,7 @@ public final class Notifier implements Source {
 
   @Override
   public boolean onTurn(int quantumBytes) {
-    while (!waiting.isEmpty() && stream.write(waiting.getFirst().value(), ENCODER) >= 0) {
+    while (!waiting.isEmpty() && stream.write(waiting.getFirst().value(), ENCODER) != Stream.WAIT) {
       waiting.removeFirst().sent().tryEmitEmpty();
     }
     return !waiting.isEmpty() && stream.peerDemand() > 0;
@@ -52,5 +58,12 @@ public final class Notifier implements Source {
     while (!waiting.isEmpty()) {
       waiting.removeFirst().sent().tryEmitError(Failures.from(requireNonNull(failure)));
     }
+  }
+
+  /** One write's subscriber has thrown, which is no reason to hold up the other writes. */
+  @Override
+  public void onThrown(Throwable thrown) {
+    Poller.report(thrown);
+    resume();
   }
 }

@@ -47,7 +47,7 @@ public abstract class OneSided implements RemoteMemory {
     this.maxTransfers = maxTransfers;
   }
 
-  protected abstract Session circuit();
+  protected abstract Session session();
 
   @Override
   public final Exposure expose(Region region, Access... rights) {
@@ -58,7 +58,7 @@ public abstract class OneSided implements RemoteMemory {
           "An exposure needs at least one byte and one right, such as Access.REMOTE_READ.");
     }
     Set<io.sluice.verbs.Access> access = EnumSet.noneOf(io.sluice.verbs.Access.class);
-    granted.forEach(right -> access.add(io.sluice.verbs.Access.valueOf(right.name())));
+    granted.forEach(right -> access.add(deviceRight(right)));
     if (granted.contains(Access.REMOTE_ATOMIC)) {
       require(Feature.ATOMICS);
     }
@@ -70,7 +70,7 @@ public abstract class OneSided implements RemoteMemory {
     whole.hold();
     Lease lease;
     try {
-      lease = new Lease(circuit(), whole, region.segment(), access);
+      lease = new Lease(session(), whole, region.segment(), access);
     } finally {
       whole.drop();
     }
@@ -87,6 +87,14 @@ public abstract class OneSided implements RemoteMemory {
       public Mono<Void> revoke() {
         return Mono.fromRunnable(lease::release).then(lease.onDeregistered());
       }
+    };
+  }
+
+  private static io.sluice.verbs.Access deviceRight(Access right) {
+    return switch (right) {
+      case REMOTE_READ -> io.sluice.verbs.Access.REMOTE_READ;
+      case REMOTE_WRITE -> io.sluice.verbs.Access.REMOTE_WRITE;
+      case REMOTE_ATOMIC -> io.sluice.verbs.Access.REMOTE_ATOMIC;
     };
   }
 
@@ -129,8 +137,8 @@ public abstract class OneSided implements RemoteMemory {
                   (at, piece) -> transfer(operation, remote, offset + at, piece, 0, () -> {}),
                   results);
           results.onDispose(pieces::cancel);
-          circuit().poller().execute(pieces::advance);
-          results.onRequest(count -> circuit().poller().execute(() -> pieces.request(count)));
+          session().poller().execute(pieces::advance);
+          results.onRequest(count -> session().poller().execute(() -> pieces.request(count)));
         });
   }
 
@@ -215,7 +223,7 @@ public abstract class OneSided implements RemoteMemory {
           case COMPARE_AND_SWAP, FETCH_AND_ADD -> Access.REMOTE_ATOMIC;
           default -> null;
         };
-    int limit = circuit().capabilities().maxMessageBytes();
+    int limit = session().capabilities().maxMessageBytes();
     if (bytes > limit && operation != Operation.READ && operation != Operation.WRITE) {
       throw Failures.of(
           ErrorCode.MESSAGE_TOO_LARGE,
@@ -235,7 +243,7 @@ public abstract class OneSided implements RemoteMemory {
 
   private void require(Feature feature) {
     try {
-      circuit().capabilities().require(feature);
+      session().capabilities().require(feature);
     } catch (VerbsException e) {
       throw Failures.from(e);
     }
@@ -272,7 +280,7 @@ public abstract class OneSided implements RemoteMemory {
       throw refused;
     }
     pending.result.onCancel(pending::cancel);
-    Poller poller = circuit().poller();
+    Poller poller = session().poller();
     if (poller.isCurrent()) {
       pending.begin();
     } else {
@@ -285,10 +293,10 @@ public abstract class OneSided implements RemoteMemory {
     MemorySegment memory = whole.segment();
     Use use =
         new Use(
-            whole, isSink ? circuit().sinkAccess() : memory.isReadOnly() ? Set.of() : LOCAL_ONLY);
+            whole, isSink ? session().sinkAccess() : memory.isReadOnly() ? Set.of() : LOCAL_ONLY);
     Lease lease = local.get(use);
     if (lease == null) {
-      lease = new Lease(circuit(), whole, memory, use.access());
+      lease = new Lease(session(), whole, memory, use.access());
       local.put(use, lease);
       lease.onDeregistered().subscribe(null, null, () -> local.remove(use));
     }
@@ -321,7 +329,7 @@ public abstract class OneSided implements RemoteMemory {
         if (buffer != null) {
           register(buffer);
         }
-        circuit().add(this);
+        session().add(this);
       } catch (RuntimeException e) {
         end(0, e);
       }
@@ -330,8 +338,8 @@ public abstract class OneSided implements RemoteMemory {
     private void register(Region part) {
       WholeRegion whole = WholeRegion.of(part);
       try {
-        if (circuit().isEnded()) {
-          throw circuit().cause();
+        if (session().isEnded()) {
+          throw session().cause();
         }
         held = registrationOf(whole, fillsBuffer);
         held.hold();

@@ -6,18 +6,20 @@ import io.sluice.internal.Closing;
 import io.sluice.internal.Failures;
 import io.sluice.internal.memory.OneSided;
 import io.sluice.transport.Limits;
+import io.sluice.transport.Meters;
 import io.sluice.transport.Printable;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.session.Session;
 import io.sluice.verbs.Address;
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
-/** What framed and raw connections share: a circuit's life, seen from the API. */
+/** What framed and raw connections share: a session's life, seen from the API. */
 abstract class BaseConnection extends OneSided implements Lifecycle, Session.Observer {
   private static final System.Logger LOG = System.getLogger("io.sluice.connection");
 
@@ -38,11 +40,11 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
   }
 
   @Override
-  protected abstract Session circuit();
+  protected abstract Session session();
 
   /** The handler that this connection was accepted for has ended. Poller only. */
   void onHandlerEnded(@Nullable Throwable failure) {
-    circuit().shutdown(Duration.ZERO);
+    session().shutdown(Duration.ZERO);
   }
 
   /** Completes when the handshake does, or fails with it. */
@@ -75,7 +77,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
       closing.fail(Failures.from(failure, false));
     }
     if (!everOpen) {
-      opened.tryEmitError(Failures.from(circuit().cause(), true));
+      opened.tryEmitError(Failures.from(session().cause(), true));
     }
   }
 
@@ -84,10 +86,29 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
   }
 
   final long count(Counter counter) {
+    Meters meters = session().meters();
+    VarHandle.acquireFence();
     return switch (counter) {
       case CONNECTIONS_OPENED -> everOpen ? 1 : 0;
       case OPEN_CONNECTIONS -> isOpen() ? 1 : 0;
-      default -> circuit().meters().get(ConnectionRegistry.meterOf(counter));
+      case STREAMS_OPENED -> meters.streamsOpened();
+      case OPEN_STREAMS -> meters.openStreams();
+      case MESSAGES_SENT -> meters.messagesSent();
+      case MESSAGES_RECEIVED -> meters.messagesReceived();
+      case BYTES_SENT -> meters.bytesSent();
+      case BYTES_RECEIVED -> meters.bytesReceived();
+      case BYTES_READ -> meters.bytesRead();
+      case BYTES_WRITTEN -> meters.bytesWritten();
+      case WORK_REQUESTS -> meters.workRequests();
+      case DOORBELLS -> meters.doorbells();
+      case PEER_CREDITS -> meters.peerCredits();
+      case CQ_CREDITS -> meters.cqCredits();
+      case PINNED_BYTES -> meters.pinnedBytes();
+      case STAGING_BYTES -> meters.stagingBytes();
+      case ERRORS -> meters.errors();
+      case NO_DEMAND_NANOS -> meters.noDemand.nanos();
+      case NO_PEER_CREDIT_NANOS -> meters.noPeerCredit.nanos();
+      case NO_CQ_CREDIT_NANOS -> meters.noCqCredit.nanos();
     };
   }
 
@@ -102,7 +123,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
 
   @Override
   public final Mono<Void> shutdown(Duration grace) {
-    return closing.after(() -> poller.execute(() -> circuit().shutdown(grace)));
+    return closing.after(() -> poller.execute(() -> session().shutdown(grace)));
   }
 
   @Override

@@ -1,14 +1,10 @@
 package io.sluice.internal.node;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.Connection;
 import io.sluice.Counter;
 import io.sluice.Counters;
 import io.sluice.transport.Fault;
-import io.sluice.transport.Meter;
 import io.sluice.transport.TransportException;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,12 +17,6 @@ import java.util.concurrent.atomic.AtomicInteger;
  * thread.
  */
 final class ConnectionRegistry implements Counters {
-  private static final Map<Counter, Meter> METERS = new EnumMap<>(Counter.class);
-
-  static {
-    Arrays.stream(Meter.values())
-        .forEach(meter -> METERS.put(Counter.valueOf(meter.name()), meter));
-  }
 
   private final int maxConnections;
   private final int maxHandshakes;
@@ -37,10 +27,6 @@ final class ConnectionRegistry implements Counters {
   ConnectionRegistry(NodeSettings settings) {
     maxConnections = settings.maxConnections();
     maxHandshakes = settings.maxHandshakes();
-  }
-
-  static Meter meterOf(Counter counter) {
-    return requireNonNull(METERS.get(counter));
   }
 
   /** Counts a connection until it closes, or refuses it. */

@@ -205,7 +205,7 @@ final class DefaultClient implements Client, CallsThrough, Target {
         return;
       }
       failures = 0;
-      session = connection.circuit();
+      session = connection.session();
       connection
           .onUnusable()
           .subscribe(
@@ -218,7 +218,7 @@ final class DefaultClient implements Client, CallsThrough, Target {
                 session = null;
                 attempt.set(null);
               });
-      result.tryEmitValue(connection.circuit());
+      result.tryEmitValue(connection.session());
     }
   }
 }

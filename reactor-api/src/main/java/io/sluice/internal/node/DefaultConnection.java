@@ -7,6 +7,7 @@ import io.sluice.Connection;
 import io.sluice.Counters;
 import io.sluice.Region;
 import io.sluice.RemoteRegion;
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.internal.call.Calls;
 import io.sluice.internal.call.CallsThrough;
 import io.sluice.internal.call.Dispatcher;
@@ -24,7 +25,6 @@ import io.sluice.transport.stream.Stream;
 import io.sluice.transport.stream.StreamAcceptor;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Operation;
-import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,7 @@ final class DefaultConnection extends BaseConnection
   }
 
   @Override
-  protected FramedSession circuit() {
+  protected FramedSession session() {
     return session;
   }
 
@@ -73,7 +73,7 @@ final class DefaultConnection extends BaseConnection
   }
 
   @Override
-  public void onOpen(Stream stream, MemorySegment header, long offset, int length) {
+  public void onOpen(Stream stream, SegmentBuffer header, int offset, int length) {
     dispatcher.onOpen(stream, header, offset, length);
   }
 

@@ -156,7 +156,7 @@ public final class DefaultNode implements Node {
         (poller, resolved) -> {
           C connection = factory.apply(poller);
           enrol(connection, false);
-          connection.circuit().dial(resolved);
+          connection.session().dial(resolved);
           return connection
               .onOpened()
               .thenReturn(connection)

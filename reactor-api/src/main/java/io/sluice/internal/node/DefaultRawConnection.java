@@ -61,7 +61,7 @@ final class DefaultRawConnection extends BaseConnection implements RawConnection
   }
 
   @Override
-  protected Session circuit() {
+  protected Session session() {
     return session;
   }
 

@@ -67,10 +67,10 @@ final class DefaultServer<C extends BaseConnection> implements Server {
     connections.add(connection);
     connection.onOpened().subscribe(null, _ -> {}, () -> run(connection));
     if (connection.poller.equals(poller)) {
-      connection.circuit().accept(incoming);
+      connection.session().accept(incoming);
     } else {
       incoming.detach();
-      connection.poller.execute(() -> connection.circuit().accept(incoming));
+      connection.poller.execute(() -> connection.session().accept(incoming));
     }
   }
 

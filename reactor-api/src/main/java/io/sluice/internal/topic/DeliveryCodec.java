@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.Codec;
 import io.sluice.Topic;
-import io.sluice.transport.LittleEndian;
+import io.sluice.buffer.LittleEndian;
 import java.lang.foreign.MemorySegment;
 
 /** A delivery on the wire: the count of messages missed (8 bytes), then the message. */

@@ -3,7 +3,7 @@ package io.sluice.internal.topic;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.SluiceException;
-import io.sluice.internal.flow.Sender;
+import io.sluice.internal.flow.CodecEncoder;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +77,7 @@ final class Feed<T> implements CoreSubscriber<T> {
   public void onNext(T message) {
     requireNonNull(message);
     if (holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
-      Sender.discard(message, topic.codec, currentContext());
+      new CodecEncoder<>(topic.codec).discard(message, currentContext());
       return;
     }
     try {

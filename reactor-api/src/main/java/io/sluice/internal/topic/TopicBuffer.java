@@ -2,6 +2,7 @@ package io.sluice.internal.topic;
 
 import io.sluice.Codec;
 import io.sluice.internal.Failures;
+import io.sluice.transport.TransportException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -44,7 +45,7 @@ final class TopicBuffer<T> {
       return Codec.bytes().decode(scratch, 0, length);
     } catch (RuntimeException e) {
       codec.discard(message);
-      throw Failures.from(Failures.codecFailed("encode", e));
+      throw Failures.from(TransportException.codecFailed("encode", e));
     }
   }
 

@@ -2,6 +2,7 @@ package io.sluice.simulation.campaign;
 
 import io.sluice.Counter;
 import io.sluice.Lifecycle;
+import io.sluice.fabrics.PolledWires;
 import io.sluice.simulation.Simulation;
 import io.sluice.verbs.LinkLayer;
 import java.time.Duration;
@@ -12,7 +13,8 @@ import java.util.function.Consumer;
 
 /**
  * One seed's run: random work under random faults, then work that must succeed, then a close that
- * must leave nothing. Even seeds run on RoCE and odd ones on iWARP.
+ * must leave nothing. Seeds take turns at the verbs port on RoCE, the same on iWARP, and the wire
+ * port.
  */
 public final class Campaign {
   /** Far less than a heartbeat of the long time-out, so that none can hide a lost wake-up. */
@@ -35,8 +37,11 @@ public final class Campaign {
    * @param outcomes counts how each kind of publisher ended
    */
   public static void run(long seed, Consumer<String> trace, Map<String, Integer> outcomes) {
-    LinkLayer profile = seed % 2 == 0 ? LinkLayer.ROCE : LinkLayer.IWARP;
+    LinkLayer profile = seed % 3 == 1 ? LinkLayer.IWARP : LinkLayer.ROCE;
     Simulation simulation = new Simulation(seed, profile);
+    if (seed % 3 == 2) {
+      PolledWires.use(simulation.network());
+    }
     World world = new World(simulation, profile, trace != null, outcomes);
     try (var _ = new Complaints(world.ledger);
         simulation) {

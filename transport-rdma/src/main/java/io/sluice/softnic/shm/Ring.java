@@ -1,7 +1,7 @@
 package io.sluice.softnic.shm;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.PacketHandler;
 import io.sluice.softnic.wire.WireViolation;
 import java.lang.foreign.MemorySegment;
@@ -17,8 +17,8 @@ import org.agrona.concurrent.UnsafeBuffer;
  */
 public final class Ring {
   static final int CAPACITY = 128 * 1024;
-  private static final int LINE = 64;
-  private static final int WORD = Long.BYTES;
+  private static final int LINE = Circuit.LOAN_ALIGNMENT;
+  private static final int WORD = Circuit.LOAN_OFFSET;
 
   // Two lines each, because processors fetch lines in pairs.
   private static final int READ_POSITION = 0;
@@ -37,7 +37,7 @@ public final class Ring {
   /** The reader also wants to be woken for room in the ring that it writes. */
   static final int STARVED = 2;
 
-  private final PacketBuffer buffer;
+  private final SegmentBuffer buffer;
   private final UnsafeBuffer words;
 
   /** How far this end has written, or read. */
@@ -48,19 +48,15 @@ public final class Ring {
 
   private int claimed;
 
-  @SuppressWarnings(
-      "UnusedVariable") // Keeps the compiler from dropping a load that is made for the cache.
-  private long prefetched;
-
   private boolean corrupt;
 
   /** One end's view of {@link #BYTES} of native memory. */
   public Ring(MemorySegment memory) {
-    buffer = new PacketBuffer(memory);
-    words = buffer.fields();
+    buffer = new SegmentBuffer(memory);
+    words = new UnsafeBuffer(memory.address(), Math.toIntExact(memory.byteSize()));
   }
 
-  PacketBuffer buffer() {
+  SegmentBuffer buffer() {
     return buffer;
   }
 
@@ -93,6 +89,21 @@ public final class Ring {
         : -1;
   }
 
+  /** The offset for a packet of {@code maxLength} at most, or -1 if there is no room. */
+  int lend(int maxLength) {
+    return claim(maxLength) < 0 ? -1 : offset(position) + WORD;
+  }
+
+  /** Publishes the start of what was lent, after moving it if it does not end with its record. */
+  void commitLoan(int length) {
+    int lent = offset(position) + WORD;
+    if (packetOffset(length) != lent) {
+      buffer.putBytes(packetOffset(length), buffer, lent, length);
+    }
+    claimed = length;
+    commit();
+  }
+
   /** Looks at the reader's position again, and returns whether the latest claim fits now. */
   boolean hasRoom() {
     long latest = words.getLongAcquire(READ_POSITION);
@@ -117,13 +128,9 @@ public final class Ring {
     }
     words.putLongRelease(offset(position), (long) stamp(position) << 32 | claimed);
     position = next;
-    // The line that the check above will want after another small record.
-    prefetched = words.getLong(offset(next + 2 * LINE));
   }
 
-  boolean
-      hasRecord() { // Most records have a second line, and this fetches it along with the first.
-    prefetched = words.getLong(offset(position) + LINE);
+  boolean hasRecord() {
     return (int) (words.getLongAcquire(offset(position)) >>> 32) == stamp(position);
   }
 

@@ -1,6 +1,5 @@
 package io.sluice.softnic.shm;
 
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.WireViolation;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
+import org.agrona.concurrent.UnsafeBuffer;
 
 /** A mapped file with the two rings of a circuit. Its name goes once both ends have mapped it. */
 final class RingFile {
@@ -26,10 +26,10 @@ final class RingFile {
   private RingFile(Path path, FileChannel file, boolean creator) throws IOException {
     this.path = path;
     MemorySegment memory = file.map(FileChannel.MapMode.READ_WRITE, 0, BYTES, arena);
-    PacketBuffer pages = new PacketBuffer(memory);
+    UnsafeBuffer pages = new UnsafeBuffer(memory.address(), BYTES);
     for (int offset = 0; offset < BYTES; offset += PAGE_BYTES) {
       // Takes each page's fault now, rather than in the first messages.
-      pages.fields().getAndAddInt(offset, 0);
+      pages.getAndAddInt(offset, 0);
     }
     outbound = new Ring(memory.asSlice(creator ? 0 : Ring.BYTES, Ring.BYTES));
     inbound = new Ring(memory.asSlice(creator ? Ring.BYTES : 0, Ring.BYTES));
@@ -74,6 +74,8 @@ final class RingFile {
   /** Unmaps. Nothing may touch the rings afterwards. */
   void close() {
     ShmDirectory.delete(path);
+    inbound.buffer().invalidate();
+    outbound.buffer().invalidate();
     arena.close();
   }
 }

@@ -2,8 +2,8 @@ package io.sluice.softnic.shm;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.PacketHandler;
 import io.sluice.softnic.wire.WireViolation;
 import java.io.IOException;
@@ -49,6 +49,7 @@ final class ShmCircuit implements Circuit {
   private boolean starved;
   private boolean flowing;
   private boolean reading;
+  private boolean lending;
   private boolean closed;
 
   /** Whether the wire looks at the ring in every turn. Otherwise the peer rings the bell. */
@@ -84,7 +85,7 @@ final class ShmCircuit implements Circuit {
 
   @Override
   public int claim(int length) {
-    if (rings == null || closed) {
+    if (rings == null || closed || lending) {
       return -1;
     }
     if (!watched) {
@@ -98,13 +99,43 @@ final class ShmCircuit implements Circuit {
   }
 
   @Override
-  public PacketBuffer outbound() {
+  public SegmentBuffer outbound() {
     return requireNonNull(rings).outbound.buffer();
   }
 
   @Override
   public void commit() {
     requireNonNull(rings).outbound.commit();
+  }
+
+  @Override
+  public boolean lends() {
+    return true;
+  }
+
+  @Override
+  public int lend(int maxLength) {
+    if (rings == null || closed) {
+      return -1;
+    }
+    if (!watched) {
+      watch();
+    }
+    int offset = rings.outbound.lend(maxLength);
+    lending = offset >= 0;
+    return offset;
+  }
+
+  @Override
+  public void commitLoan(int length) {
+    requireNonNull(rings).outbound.commitLoan(length);
+    lending = false;
+  }
+
+  @Override
+  public void cancelLoan() {
+    lending = false;
+    unmapIfClosed();
   }
 
   @Override
@@ -162,13 +193,12 @@ final class ShmCircuit implements Circuit {
           }
         }
       }
+      receiver.onBurstEnd();
     } catch (WireViolation violation) {
       end(PacketHandler.Ending.VIOLATION, violation.explanation());
     } finally {
       reading = false;
-      if (closed) {
-        unmap();
-      }
+      unmapIfClosed();
     }
     return packets;
   }
@@ -304,13 +334,12 @@ final class ShmCircuit implements Circuit {
     if (rings == null && hello.position() >= NAMING_BYTES && hello.getLong(0) == MAGIC) {
       ShmDirectory.delete(namedRings());
     }
-    if (!reading) {
-      unmap();
-    }
+    unmapIfClosed();
   }
 
-  private void unmap() {
-    if (rings != null) {
+  /** A codec may be reading or writing in the rings, and they must outlast it. */
+  private void unmapIfClosed() {
+    if (closed && !reading && !lending && rings != null) {
       rings.close();
       rings = null;
     }

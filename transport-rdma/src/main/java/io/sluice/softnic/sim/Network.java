@@ -48,6 +48,10 @@ public final class Network {
   private @Nullable Consumer<String> trace;
   private long nics;
   private long circuits;
+
+  /** Whether its NICs work only in their own fabric's progress, as on shm and tcp. */
+  boolean polled;
+
   long receiverNotReady;
   long overruns;
 
@@ -59,6 +63,11 @@ public final class Network {
     this.realAddresses = realAddresses;
     timers = new WireTimers(clock);
     random = new SplittableRandom(seed);
+  }
+
+  /** Has packets wait for their receiver's poller, whose slots then take the wire port. */
+  public synchronized void usePolledWires() {
+    polled = true;
   }
 
   public synchronized SimHost host(String name) {

@@ -2,11 +2,10 @@ package io.sluice.softnic.sim;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.Packet;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.PacketHandler;
-import io.sluice.softnic.wire.PacketQueue;
 import io.sluice.softnic.wire.WireTimers;
 import org.agrona.collections.LongArrayQueue;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +17,15 @@ import org.jspecify.annotations.Nullable;
 final class SimCircuit implements Circuit {
   private static final int WINDOW_BYTES = 256 * 1024;
 
+  /** So small that a polled wire often has no room, as a ring has none under load. */
+  private static final int POLLED_WINDOW_BYTES = 1024;
+
   private final Network network;
   private final PacketQueue packets = new PacketQueue(WINDOW_BYTES);
   private final LongArrayQueue arrivals = new LongArrayQueue();
   private final WireTimers.Task delivery;
   private final WireTimers.Task givingUp;
+  private @Nullable SegmentBuffer loan;
   private long number;
   private long patienceNanos;
   private int claimed;
@@ -45,7 +48,7 @@ final class SimCircuit implements Circuit {
     this.wire = wire;
     network = wire.network;
     number = network.nextCircuitNumber();
-    delivery = network.timers.timer(this::deliver);
+    delivery = network.timers.timer(() -> deliver(null));
     givingUp = network.timers.timer(this::giveUp);
   }
 
@@ -61,13 +64,42 @@ final class SimCircuit implements Circuit {
 
   @Override
   public int claim(int length) {
-    claimed = closed ? -1 : packets.claim(length);
+    boolean full = network.polled && packets.bytes() >= POLLED_WINDOW_BYTES;
+    claimed = closed || full || loan != null ? -1 : packets.claim(length);
     return claimed;
   }
 
   @Override
-  public PacketBuffer outbound() {
-    return packets.buffer();
+  public boolean lends() {
+    return true;
+  }
+
+  /** Lends memory apart from the queue's, which moves as packets are delivered. */
+  @Override
+  public int lend(int maxLength) {
+    if (claim(maxLength) < 0) {
+      return -1;
+    }
+    loan = new SegmentBuffer(new byte[LOAN_OFFSET + maxLength]);
+    return LOAN_OFFSET;
+  }
+
+  @Override
+  public void commitLoan(int length) {
+    int offset = packets.claim(length);
+    packets.buffer().putBytes(offset, requireNonNull(loan), LOAN_OFFSET, length);
+    loan = null;
+    commit();
+  }
+
+  @Override
+  public void cancelLoan() {
+    loan = null;
+  }
+
+  @Override
+  public SegmentBuffer outbound() {
+    return loan != null ? loan : packets.buffer();
   }
 
   @Override
@@ -93,7 +125,13 @@ final class SimCircuit implements Circuit {
   @Override
   public void flush() {}
 
-  private void deliver() {
+  /**
+   * Hands over the oldest packet. On a polled network that waits until {@code polling} is its wire.
+   */
+  void deliver(@Nullable SimWire polling) {
+    if (arrivals.isEmpty() || arrivals.peekLong() - network.timers.now() > 0) {
+      return;
+    }
     SimWire destination = destination();
     if (destination == null || !wire.canReach(destination)) {
       stall();
@@ -109,6 +147,10 @@ final class SimCircuit implements Circuit {
       return;
     }
     givingUp.cancel();
+    if (network.polled && receiver != null && !destination.equals(polling)) {
+      destination.onArrival(this);
+      return;
+    }
     arrivals.pollLong();
     if (!arrivals.isEmpty()) {
       delivery.startAt(arrivals.peekLong());
@@ -125,9 +167,13 @@ final class SimCircuit implements Circuit {
   }
 
   private void hand(PacketHandler receiver, SimWire destination) {
-    PacketBuffer buffer = packets.buffer();
-    int offset = packets.firstOffset();
     int length = packets.firstLength();
+    // A polled receiver runs users' code on the packet, during which the queue's memory may move.
+    SegmentBuffer buffer =
+        network.polled
+            ? new SegmentBuffer(packets.buffer().getBytes(packets.firstOffset(), length))
+            : packets.buffer();
+    int offset = network.polled ? 0 : packets.firstOffset();
     if (network.isTraced()) {
       network.note(
           () ->
@@ -141,6 +187,7 @@ final class SimCircuit implements Circuit {
     }
     receiver.onPacket(buffer, offset, length);
     packets.removeFirst();
+    receiver.onBurstEnd();
     receiver.step();
     if (handler != null && claimed < 0) {
       handler.step();

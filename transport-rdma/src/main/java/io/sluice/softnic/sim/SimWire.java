@@ -16,7 +16,9 @@ import io.sluice.verbs.VerbsException;
 import io.sluice.verbs.WorkRequest;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.SequencedSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -28,6 +30,10 @@ final class SimWire implements Wire, Simulator {
   final SimHost host;
   private final Gid gid;
   private final Runnable onWakeUp;
+
+  /** The circuits whose oldest packet has arrived here, and waits for {@link #progress}. */
+  private final SequencedSet<SimCircuit> arrived = new LinkedHashSet<>();
+
   private boolean unplugged;
   private volatile boolean woken;
   private volatile @Nullable Thread sleeper;
@@ -99,8 +105,23 @@ final class SimWire implements Wire, Simulator {
   }
 
   @Override
+  public boolean isPolled() {
+    return network.polled;
+  }
+
+  void onArrival(SimCircuit from) {
+    arrived.add(from);
+    wakeUp();
+  }
+
+  @Override
   public int progress() {
-    return network.timers.runDue();
+    int work = network.timers.runDue();
+    for (int left = arrived.size(); left > 0; left--) {
+      arrived.removeFirst().deliver(this);
+      work++;
+    }
+    return work;
   }
 
   @Override

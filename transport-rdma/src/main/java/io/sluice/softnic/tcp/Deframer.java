@@ -2,8 +2,8 @@ package io.sluice.softnic.tcp;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.unix.FileDescriptor;
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.PacketHandler;
 import io.sluice.softnic.wire.WireViolation;
 import java.io.IOException;
@@ -61,7 +61,7 @@ public final class Deframer {
   }
 
   private void handOver(SocketBuffer scratch, int end, PacketHandler handler) {
-    PacketBuffer buffer = scratch.buffer;
+    SegmentBuffer buffer = scratch.buffer;
     int at = 0;
     while (!stopped && end - at >= PREFIX_BYTES) {
       int length = buffer.getInt(at);
@@ -75,6 +75,7 @@ public final class Deframer {
       at += PREFIX_BYTES + length;
     }
     keep(scratch, at, stopped ? 0 : end - at);
+    handler.onBurstEnd();
   }
 
   private void keep(SocketBuffer scratch, int at, int bytes) {

@@ -1,6 +1,6 @@
 package io.sluice.softnic.tcp;
 
-import io.sluice.softnic.wire.PacketBuffer;
+import io.sluice.buffer.SegmentBuffer;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
@@ -9,5 +9,5 @@ public final class SocketBuffer {
   static final int BYTES = 128 * 1024;
 
   final ByteBuffer view = ByteBuffer.allocateDirect(BYTES);
-  final PacketBuffer buffer = new PacketBuffer(MemorySegment.ofBuffer(view));
+  final SegmentBuffer buffer = new SegmentBuffer(MemorySegment.ofBuffer(view));
 }

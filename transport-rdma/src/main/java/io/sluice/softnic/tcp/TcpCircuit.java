@@ -10,8 +10,8 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.unix.FileDescriptor;
 import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.codec.DecoderException;
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.PacketHandler;
 import io.sluice.softnic.wire.WireTimers;
 import io.sluice.softnic.wire.WireViolation;
@@ -115,7 +115,7 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
   }
 
   @Override
-  public PacketBuffer outbound() {
+  public SegmentBuffer outbound() {
     return wire.outbound.buffer;
   }
 

@@ -32,6 +32,8 @@ public final class TcpWire implements Wire {
   /** The circuit, while there is only one: reading it is then quicker than asking what is ready. */
   private @Nullable TcpCircuit only;
 
+  private boolean reading;
+
   public TcpWire(SocketTransport sockets, @Nullable Tls tls) {
     this.sockets = sockets;
     this.tls = tls;
@@ -74,8 +76,7 @@ public final class TcpWire implements Wire {
     if (tls != null) {
       tls.context(false);
     }
-    // A selector frees the port of a closed listener only in its next turn.
-    loop.turn();
+    dropCancelledKeys();
     return new TcpListener(
         this, opened("listen on " + address, sockets::server), address, backlog, acceptor);
   }
@@ -123,15 +124,29 @@ public final class TcpWire implements Wire {
 
   @Override
   public void adopt(Circuit circuit, PacketHandler handler) {
-    // If the circuit was ours before, a selector must first drop its old key.
-    loop.turn();
+    dropCancelledKeys();
     ((TcpCircuit) circuit).attach(this, handler);
+  }
+
+  /**
+   * A selector frees a closed listener's port and a detached circuit's key only in its next turn.
+   * No turn may run inside a packet's handler, since it would read over that packet.
+   */
+  private void dropCancelledKeys() {
+    if (!reading) {
+      loop.turn();
+    }
   }
 
   @Override
   public int progress() {
-    int bytes = only == null ? -1 : only.readDirectly();
-    return bytes < 0 ? loop.turn() : Integer.signum(bytes) + loop.runTasks();
+    reading = true;
+    try {
+      int bytes = only == null ? -1 : only.readDirectly();
+      return bytes < 0 ? loop.turn() : Integer.signum(bytes) + loop.runTasks();
+    } finally {
+      reading = false;
+    }
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.sluice.softnic.wire;
 
+import io.sluice.buffer.SegmentBuffer;
+
 /** The NIC's end of a {@link Circuit}. A wire never calls it from inside a claim or a commit. */
 public interface PacketHandler {
   /** Why a circuit ended. */
@@ -13,7 +15,10 @@ public interface PacketHandler {
   }
 
   /** A packet arrived. Its bytes are untrusted, may change under the reader, and go afterwards. */
-  void onPacket(PacketBuffer buffer, int offset, int length);
+  void onPacket(SegmentBuffer buffer, int offset, int length);
+
+  /** No more packets follow at once. */
+  void onBurstEnd();
 
   /** Nothing more will arrive. The handler closes the circuit. */
   void onEnd(Ending ending, String explanation);

@@ -11,6 +11,14 @@ import java.util.function.Function;
 public interface Wire {
   Scheme scheme();
 
+  /**
+   * Whether packets wait for this wire's own {@link #progress}, and so can be read in place by
+   * whoever drives it.
+   */
+  default boolean isPolled() {
+    return true;
+  }
+
   /** The wire's clock and time-outs. */
   WireTimers timers();
 

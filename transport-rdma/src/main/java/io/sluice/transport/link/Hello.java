@@ -2,7 +2,7 @@ package io.sluice.transport.link;
 
 import io.sluice.transport.Fault;
 import io.sluice.transport.Limits;
-import io.sluice.transport.LittleEndian;
+import io.sluice.transport.Printable;
 import io.sluice.transport.TransportException;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.LinkLayer;
@@ -38,6 +38,9 @@ public record Hello(
   public static final int VERSION = 1;
   public static final int NEEDS_SECRET = 1;
 
+  /** A request or a reply may be one frame. */
+  public static final int WHOLE_CALLS = 2;
+
   private static final int MAGIC = 0x45434c53; // "SLCE"
   private static final int REFUSAL_MAGIC = 0x4f4e4c53; // "SLNO"
   static final int BYTES = 44;
@@ -56,8 +59,8 @@ public record Hello(
         nonceLow);
   }
 
-  public boolean needsSecret() {
-    return (features & NEEDS_SECRET) != 0;
+  public boolean has(int feature) {
+    return (features & feature) != 0;
   }
 
   public byte[] encode() {
@@ -110,7 +113,7 @@ public record Hello(
   /** The private data of a reject, which tells a Sluice peer why. */
   public static byte[] encodeRefusal(TransportException why) {
     byte[] text =
-        LittleEndian.utf8Within(
+        Printable.utf8Within(
             why.getMessage(), LinkLayer.ROCE.maxRejectData() - REFUSAL_HEADER_BYTES);
     return littleEndian(new byte[REFUSAL_HEADER_BYTES + text.length])
         .putInt(REFUSAL_MAGIC)

@@ -2,8 +2,8 @@ package io.sluice.transport.link;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.port.RequestIds;
 import io.sluice.transport.Fault;
-import io.sluice.transport.Meter;
 import io.sluice.transport.Meters;
 import io.sluice.transport.TransportException;
 import io.sluice.verbs.Capabilities;
@@ -164,8 +164,7 @@ public final class Transfers {
 
   private void post(long first) {
     int posted = queuePair.post(batch);
-    meters.add(Meter.WORK_REQUESTS, posted);
-    meters.add(Meter.DOORBELLS, 1);
+    meters.onDoorbell(posted);
     long end = queued;
     queued = first + posted;
     for (long request = queued; request < end; request++) {
@@ -187,17 +186,17 @@ public final class Transfers {
     int place = RequestIds.index(completion.id());
     Transfer transfer = release(completed++);
     if (transfer.requestsInFlight == 0 && transfer.allQueued && transfer.failure == null) {
-      meters.add(meterOf(transfer.operation), transfer.length);
+      count(transfer);
     }
     endIfSettled(transfer, scratch.getAtIndex(ValueLayout.JAVA_LONG, place));
   }
 
-  private static Meter meterOf(Operation operation) {
-    return switch (operation) {
-      case READ -> Meter.BYTES_READ;
-      case SEND, SEND_WITH_IMMEDIATE -> Meter.BYTES_SENT;
-      default -> Meter.BYTES_WRITTEN;
-    };
+  private void count(Transfer transfer) {
+    switch (transfer.operation) {
+      case READ -> meters.onRead(transfer.length);
+      case SEND, SEND_WITH_IMMEDIATE -> meters.onSent(0, transfer.length);
+      default -> meters.onWritten(transfer.length);
+    }
   }
 
   /** Remembers why a request failed. Its transfer ends in {@link #failAll}. */

@@ -1,7 +1,4 @@
-/**
- * Messages and one-sided transfers over one queue pair: slots, credits, heartbeats and orderly
- * close.
- */
+/** Messages and one-sided transfers over one queue pair: credits and heartbeats. */
 @NullMarked
 package io.sluice.transport.link;
 

@@ -25,11 +25,22 @@ public final class Completions {
   private final List<SharedQueue> queues = new ArrayList<>();
   private final List<@Nullable Reservation> reservations = new ArrayList<>();
   private final ArrayDeque<Integer> freeIndexes = new ArrayDeque<>();
+  private final TurnBudget budget;
   private long generation;
+
+  /** Who had the latest completion of the poll that is under way. */
+  private @Nullable Owner inBurst;
+
+  Completions(TurnBudget budget) {
+    this.budget = budget;
+  }
 
   /** Takes one queue pair's completions. */
   public interface Owner {
     void onCompletion(Completion completion);
+
+    /** No more of its completions follow at once. */
+    void onBurstEnd();
 
     void onQueueRuined();
   }
@@ -110,21 +121,25 @@ public final class Completions {
   int poll() {
     int total = 0;
     for (int i = 0; i < queues.size(); i++) {
-      total += poll(queues.get(i));
+      total += poll(queues.get(i), budget.isSpent() ? 1 : Math.min(POLL_LIMIT, budget.stride()));
     }
     return total;
   }
 
-  private int poll(SharedQueue shared) {
+  private int poll(SharedQueue shared, int limit) {
     if (shared.ruined) {
       return 0;
     }
-    int count = shared.queue.poll(router, POLL_LIMIT);
+    int count = shared.queue.poll(router, limit);
+    if (inBurst != null) {
+      budget.spend(Math.max(count, 0));
+      endBurst(inBurst, null);
+    }
     if (count < 0) {
       ruin(shared);
       return 1;
     }
-    if (count < POLL_LIMIT && shared.released > 0) {
+    if (count < limit && shared.released > 0) {
       shared.free += shared.released;
       shared.released = 0;
     }
@@ -136,7 +151,7 @@ public final class Completions {
     for (int i = 0; i < queues.size(); i++) {
       SharedQueue shared = queues.get(i);
       int left = shared.queue.capacity();
-      while (poll(shared) == POLL_LIMIT && left > 0) {
+      while (poll(shared, POLL_LIMIT) == POLL_LIMIT && left > 0) {
         left -= POLL_LIMIT;
       }
     }
@@ -147,7 +162,17 @@ public final class Completions {
     int index = (int) tag & ((1 << INDEX_BITS) - 1);
     Reservation reservation = index < reservations.size() ? reservations.get(index) : null;
     if (reservation != null && reservation.tag == tag) {
+      if (!reservation.owner.equals(inBurst)) {
+        endBurst(inBurst, reservation.owner);
+      }
       reservation.owner.onCompletion(completion);
+    }
+  }
+
+  private void endBurst(@Nullable Owner last, @Nullable Owner next) {
+    inBurst = next;
+    if (last != null) {
+      last.onBurstEnd();
     }
   }
 

@@ -17,19 +17,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Poller implements Agent, Executor {
   private static final System.Logger LOG = System.getLogger("io.sluice.poller");
-  // Reading the clock costs as much as an empty turn, and looking for events is a system call.
-  private static final int TURNS_PER_CLOCK_READ = 32;
+  // Looking for events is a system call.
   private static final long EVENT_INTERVAL_NANOS = 500_000;
 
   private final Fabric fabric;
   private final NanoClock clock;
   private final Supplier<Arena> arenas;
   private final Signals signals = new Signals();
-  private final Completions completions = new Completions();
-  private final Events events = new Events(completions);
+  private final TurnBudget budget;
+  private final Completions completions;
+  private final Events events;
   private final Timers timers;
   private @Nullable Thread thread;
-  private int turnsUntilClockRead;
+
   private long eventsDue = Long.MIN_VALUE;
   private volatile boolean sleeping;
   private volatile boolean stopped;
@@ -46,6 +46,9 @@ public final class Poller implements Agent, Executor {
     this.fabric = fabric;
     this.clock = clock;
     timers = new Timers(clock);
+    budget = new TurnBudget(clock);
+    completions = new Completions(budget);
+    events = new Events(completions);
   }
 
   public Fabric fabric() {
@@ -54,6 +57,10 @@ public final class Poller implements Agent, Executor {
 
   public NanoClock clock() {
     return clock;
+  }
+
+  public TurnBudget budget() {
+    return budget;
   }
 
   public Completions completions() {
@@ -121,11 +128,29 @@ public final class Poller implements Agent, Executor {
     thread = null;
   }
 
-  /** One turn, whose cost follows the busy connections alone. */
+  /**
+   * One turn, whose cost follows the busy connections alone. Input, signals and timers each get a
+   * slice of time at most, and what is left of one waits for the next turn.
+   */
   @Override
   public int doWork() {
-    int work = fabric.progress() + completions.poll() + signals.run();
-    return --turnsUntilClockRead > 0 ? work : work + doChores();
+    int work = pollDevice() + runSignals();
+    return budget.endTurn() ? work + doChores() : work;
+  }
+
+  private int pollDevice() {
+    return fabric.progress() + completions.poll();
+  }
+
+  private int runSignals() {
+    renewSpentBudget();
+    return signals.run(budget);
+  }
+
+  private void renewSpentBudget() {
+    if (budget.isSpent()) {
+      budget.renew();
+    }
   }
 
   /** One turn that also looks at timers and events, for a driver whose clock jumps. */
@@ -135,19 +160,20 @@ public final class Poller implements Agent, Executor {
   }
 
   private void choresAreDue() {
-    turnsUntilClockRead = 0;
+    budget.renew();
     eventsDue = Long.MIN_VALUE;
   }
 
   private int doChores() {
-    turnsUntilClockRead = TURNS_PER_CLOCK_READ;
-    long now = clock.nanoTime();
+    long now = budget.beginChores();
     int work = 0;
     if (now >= eventsDue) {
       eventsDue = now + EVENT_INTERVAL_NANOS;
       work = fabric.pollEvents(events);
     }
-    return work + timers.runDue(now);
+    work += timers.runDue(now, budget);
+    renewSpentBudget();
+    return work;
   }
 
   /** When the next timer falls due, by the injected clock; {@link Long#MAX_VALUE} if none runs. */
@@ -177,16 +203,17 @@ public final class Poller implements Agent, Executor {
     completions.arm();
     sleeping = true;
     // Look again after announcing: whatever came before the announcement will wake nobody.
-    if (fabric.progress() + completions.poll() > 0 || !signals.isEmpty()) {
+    if (pollDevice() > 0 || !signals.isEmpty()) {
       return 0;
     }
-    choresAreDue();
+    eventsDue = Long.MIN_VALUE;
     long deadline = nextDeadline();
     return deadline == Long.MAX_VALUE ? maxNanos : Math.min(maxNanos, deadline - clock.nanoTime());
   }
 
   public void endSleep() {
     sleeping = false;
+    budget.renew();
   }
 
   /** Fails whatever is still open and frees the fabric. */
@@ -217,7 +244,7 @@ public final class Poller implements Agent, Executor {
     int missed = 1;
     do {
       thread = Thread.currentThread();
-      while (signals.run() > 0) {
+      while (runSignals() > 0) {
         Thread.onSpinWait();
       }
       thread = null;

@@ -36,13 +36,17 @@ final class Signals {
     return raised.isEmpty() && crossing.get() == null;
   }
 
-  /** Runs what has been raised so far. What those raise waits for the next call. */
-  int run() {
+  /**
+   * Runs what has been raised so far, until the budget is spent. The rest, and what these raise,
+   * wait for the next call.
+   */
+  int run(TurnBudget budget) {
     if (crossing.get() != null) {
       takeCrossing();
     }
-    int count = raised.size();
-    for (int i = 0; i < count; i++) {
+    int count = 0;
+    for (int left = raised.size(); left > 0 && (count == 0 || budget.spend(1)); left--) {
+      count++;
       Signal signal = raised.removeFirst();
       signal.queued = false;
       try {

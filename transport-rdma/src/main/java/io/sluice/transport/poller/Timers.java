@@ -31,10 +31,12 @@ final class Timers {
     return running.isEmpty() ? Long.MAX_VALUE : running.first().deadline;
   }
 
-  int runDue(long now) {
+  int runDue(long now, TurnBudget budget) {
     int count = 0;
     long startedBefore = started;
-    while (nextDeadline() <= now && running.first().sequence < startedBefore) {
+    while (nextDeadline() <= now
+        && running.first().sequence < startedBefore
+        && (count == 0 || budget.spend(1))) {
       count++;
       try {
         running.removeFirst().task.run();

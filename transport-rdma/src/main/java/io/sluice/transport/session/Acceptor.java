@@ -17,7 +17,7 @@ public final class Acceptor implements Events.Owner {
   private final Listener listener;
   private final Address address;
 
-  /** {@code onRequest} must refuse each request, or have a circuit accept it. */
+  /** {@code onRequest} must refuse each request, or have a session accept it. */
   public Acceptor(Poller poller, Address wanted, Consumer<ConnectRequest> onRequest) {
     if (poller.isStopped()) {
       throw Session.nodeClosed();

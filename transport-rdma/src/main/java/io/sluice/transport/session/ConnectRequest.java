@@ -43,12 +43,12 @@ public final class ConnectRequest {
     }
   }
 
-  /** Frees it from the listener's poller, so that a circuit on another can accept it. */
+  /** Frees it from the listener's poller, so that a session on another can accept it. */
   public void detach() {
     detached = request.endpoint().detach();
   }
 
-  /** Drops a request that no circuit will accept. */
+  /** Drops a request that no session will accept. */
   public void discard() {
     if (detached == null) {
       request.endpoint().close();

@@ -2,53 +2,60 @@ package io.sluice.transport.session;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.buffer.SegmentBuffer;
+import io.sluice.port.Slot;
+import io.sluice.port.SlotMemory;
+import io.sluice.port.SlotPort;
 import io.sluice.transport.Fault;
 import io.sluice.transport.Limits;
-import io.sluice.transport.Meter;
 import io.sluice.transport.TransportException;
-import io.sluice.transport.link.Farewell;
 import io.sluice.transport.link.Hello;
 import io.sluice.transport.link.Link;
-import io.sluice.transport.link.Slots;
 import io.sluice.transport.poller.Poller;
+import io.sluice.transport.poller.Signal;
 import io.sluice.transport.poller.Timer;
+import io.sluice.transport.poller.TurnBudget;
 import io.sluice.transport.stream.Multiplexer;
 import io.sluice.transport.stream.StreamAcceptor;
 import io.sluice.verbs.Access;
 import io.sluice.verbs.Completion;
 import io.sluice.verbs.ConnectParameters;
 import io.sluice.verbs.ConnectionEvent;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
+import io.sluice.verbs.VerbsException;
 import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection between two Sluice nodes: the hellos, the proof of the secret, then a link and its
- * streams.
+ * A connection between two Sluice nodes: the hellos, the proof of the secret, then a port, a link
+ * and its streams, and the orderly close.
  */
-public final class FramedSession extends Session implements Link.Receiver {
+public final class FramedSession extends Session implements SlotPort.Receiver, Link.Owner {
   private static final int TICKS_PER_TIMEOUT = 10;
-
-  private enum Phase {
-    HANDSHAKE,
-    OPEN,
-    DRAINING,
-    CLOSING
-  }
 
   private final @Nullable Secret secret;
   private final StreamAcceptor acceptor;
-  private final Hello local;
+  private final TurnBudget budget;
   private final Timer ticker;
+
+  /** Goes on with the slots that a turn had no time for. */
+  private final Signal reader =
+      new Signal() {
+        @Override
+        protected void onSignal() {
+          deliverArrivals();
+          onBurstEnd();
+        }
+      };
+
+  private Hello local;
   private Hello peer;
-  private Phase phase = Phase.HANDSHAKE;
-  private boolean initiator;
-  private boolean servicing;
-  private boolean repliedEarly;
+  private @Nullable SlotPort port;
   private @Nullable Link link;
   private @Nullable Multiplexer streams;
+
+  /** Whether {@link #serve} is running or will follow, so that new work needs no signal. */
+  private boolean serving;
 
   public FramedSession(
       Poller poller,
@@ -59,7 +66,8 @@ public final class FramedSession extends Session implements Link.Receiver {
     super(poller, limits, observer);
     this.secret = secret;
     this.acceptor = acceptor;
-    local = secret == null ? Hello.of(limits, 0, 0, 0) : secret.challenge(limits);
+    budget = poller.budget();
+    local = hello(Hello.WHOLE_CALLS);
     peer = local;
     ticker = poller.newTimer(this::tick);
   }
@@ -69,26 +77,18 @@ public final class FramedSession extends Session implements Link.Receiver {
     return requireNonNull(streams);
   }
 
-  /** Posts what the streams have written, without waiting for the end of the turn. Once open. */
-  public void postNow() {
-    if (isEnding()) {
-      return;
-    }
-    try {
-      streams().finishSlot();
-      link().flush();
-    } catch (RuntimeException e) {
-      fail(TransportException.from(e));
-    }
-  }
-
   private Link link() {
     return requireNonNull(link);
   }
 
+  // The handshake.
+
+  private Hello hello(int features) {
+    return secret == null ? Hello.of(limits, features, 0, 0) : secret.challenge(limits, features);
+  }
+
   @Override
   ConnectParameters prepareConnect() {
-    initiator = true;
     createQueues(limits.depth() + 1, limits.depth() + 1, true);
     // With no RNR retries, a miscounted credit fails loudly.
     return parameters(local.encode(), 0, null);
@@ -97,6 +97,7 @@ public final class FramedSession extends Session implements Link.Receiver {
   @Override
   ConnectParameters prepareAccept(ConnectionEvent request) {
     meet(request.privateData());
+    local = hello(peer.features() & Hello.WHOLE_CALLS);
     createQueues(limits.depth() + 1, limits.depth() + 1, true);
     startLink();
     return parameters(local.encode(), 0, request);
@@ -105,7 +106,7 @@ public final class FramedSession extends Session implements Link.Receiver {
   @Override
   void onEstablished(ConnectionEvent event) {
     // The acceptor has no credit until the first message, so it waits for that instead.
-    if (initiator) {
+    if (isInitiator()) {
       meet(event.privateData());
       startLink();
       if (secret == null) {
@@ -118,7 +119,7 @@ public final class FramedSession extends Session implements Link.Receiver {
 
   private void meet(byte[] privateData) {
     peer = Hello.decode(privateData);
-    if (peer.needsSecret() != local.needsSecret()) {
+    if (peer.has(Hello.NEEDS_SECRET) != local.has(Hello.NEEDS_SECRET)) {
       throw new TransportException(
           Fault.UNAUTHORIZED,
           "Only one end has a shared secret. Give both the same one in their settings.");
@@ -129,71 +130,45 @@ public final class FramedSession extends Session implements Link.Receiver {
     int slotBytes = Math.min(local.slotBytes(), peer.slotBytes());
     int depth = Math.min(local.depth(), peer.depth());
     DeviceResources.Buffer buffer =
-        queues().allocate(Slots.bytesNeeded(slotBytes, depth), Set.of(Access.LOCAL_WRITE));
-    Slots slots = new Slots(buffer.memory(), buffer.region(), slotBytes, depth);
-    link = new Link(queues().queuePair, slots, queues().idBase, initiator, this, meters);
-    streams = new Multiplexer(link, initiator, local, peer, acceptor, meters, this::onWork);
+        queues().allocate(SlotMemory.bytesNeeded(slotBytes, depth + 1), Set.of(Access.LOCAL_WRITE));
+    SlotMemory slots = new SlotMemory(buffer.memory(), buffer.region(), slotBytes, depth + 1);
+    port = SlotPort.open(queues().queuePair, slots, queues().idBase, this);
+    link = new Link(port, slotBytes, depth, isInitiator(), this, meters);
+    streams =
+        new Multiplexer(link, isInitiator(), local, peer, acceptor, meters, budget, this::onWork);
   }
 
-  private void open() {
-    phase = Phase.OPEN;
-    ticker.start(Duration.ofMillis(tickMillis()));
-    announceOpen();
+  /** Queued before the connection opens, so that nothing a handler does can come first. */
+  private void sendProof() {
+    requireCredit();
+    byte[] proof = requireNonNull(secret).proof(isInitiator(), local, peer);
+    Slot slot = link().claim(proof.length);
+    int at = slot.offset() + Link.HEADER_BYTES;
+    slot.buffer().putBytes(at, proof);
+    link().commit(slot, at + proof.length);
   }
 
-  private void onWork() {
-    if (!servicing) {
-      poller.raise(this);
-    }
-  }
-
-  @Override
-  void onMessageCompletion(Completion completion) {
-    if (phase == Phase.HANDSHAKE && secret == null) {
-      open();
-    }
-    Link active = link();
-    active.onCompletion(completion);
-    // The first reply of a burst is most likely its only one, so it does not wait for the turn's
-    // end.
-    boolean replyNow = !repliedEarly && streams().holdsOnlyAReply();
-    repliedEarly |= replyNow;
-    // A sender that is running short would otherwise wait until its whole window was read.
-    if ((replyNow || active.mustReturnCredits()) && !isEnding()) {
-      streams().finishSlot();
-      active.flush();
-    }
-  }
-
-  @Override
-  public void onMessage(MemorySegment memory, long offset, int length) {
-    if (phase != Phase.HANDSHAKE) {
-      streams().onMessage(memory, offset, length);
-    } else if (!isEnding()) {
-      checkProof(
-          memory
-              .asSlice(offset, Math.min(length, Secret.PROOF_BYTES))
-              .toArray(ValueLayout.JAVA_BYTE));
+  private void requireCredit() {
+    if (!link().canSend()) {
+      throw TransportException.violation("gave no credit for the proof of the secret");
     }
   }
 
   private void checkProof(byte[] claimed) {
-    if (link().farewell().begun()) {
-      return;
-    }
-    if (!requireNonNull(secret).isProof(claimed, !initiator, peer, local)) {
-      if (initiator) {
-        throw wrongSecret();
+    if (requireNonNull(secret).isProof(claimed, !isInitiator(), peer, local)) {
+      // The initiator proves first, so that a stranger gets nothing to guess against.
+      if (!isInitiator()) {
+        sendProof();
       }
-      // Closing in order lets the initiator tell a refusal from a crash.
-      link().farewell().begin();
-      return;
+      open();
+    } else if (isInitiator()) {
+      throw wrongSecret();
+    } else {
+      // Asking it to go lets the initiator tell a refusal from a crash.
+      requireCredit();
+      link().send(Link.GOAWAY);
+      become(SessionState.REFUSING);
     }
-    // The initiator proves first, so that a stranger gets nothing to guess against.
-    if (!initiator) {
-      sendProof();
-    }
-    open();
   }
 
   private static TransportException wrongSecret() {
@@ -202,22 +177,87 @@ public final class FramedSession extends Session implements Link.Receiver {
         "The two ends have different shared secrets. Give both the same one in their settings.");
   }
 
+  private void open() {
+    ticker.start(Duration.ofMillis(tickMillis()));
+    announceOpen();
+  }
+
+  // The way up.
+
   @Override
-  void service() {
+  void onMessageCompletion(Completion completion) {
+    requireNonNull(port).onCompletion(completion);
+  }
+
+  @Override
+  public boolean onSlot(SegmentBuffer buffer, int offset, int length) {
+    if (!state().isBefore(SessionState.ABORTING)) {
+      return true;
+    }
+    boolean whole = true;
+    serving = true;
+    try {
+      if (state() == SessionState.CONNECTING && secret == null) {
+        open();
+      }
+      whole = !budget.isSpent() && link().onSlot(buffer, offset, length);
+      // A sender that is running short would otherwise wait until its whole window was read.
+      if (link().mustReturnCredits()) {
+        flush();
+      }
+    } catch (Throwable thrown) {
+      abort(thrown);
+    }
+    serving = false;
+    if (!whole) {
+      poller.raise(reader);
+    }
+    return whole;
+  }
+
+  @Override
+  public boolean onData(SegmentBuffer buffer, int offset, int length) {
+    if (hasOpened()) {
+      return streams().read(buffer, offset, length);
+    }
+    if (state() == SessionState.CONNECTING) {
+      checkProof(buffer.getBytes(offset, Math.min(length, Secret.PROOF_BYTES)));
+    }
+    return true;
+  }
+
+  @Override
+  boolean deliverArrivals() {
+    return port == null || port.resume();
+  }
+
+  @Override
+  public void onRefused(VerbsException cause) {
+    fail(TransportException.from(cause));
+  }
+
+  // The way down.
+
+  private void onWork() {
+    if (!serving) {
+      poller.raise(this);
+    }
+  }
+
+  @Override
+  void serve() {
     Link active = link;
     if (active == null) {
       return;
     }
     Multiplexer multiplexer = streams();
-    repliedEarly = false;
-    servicing = true;
-    multiplexer.service();
-    servicing = false;
-    if (phase != Phase.OPEN || active.farewell().peerIsClosing()) {
-      advanceClose(active.farewell());
+    serving = true;
+    multiplexer.write();
+    serving = false;
+    if (state() != SessionState.OPEN) {
+      advanceClose();
     }
     active.flush();
-    active.requireIntact();
     boolean waiting = multiplexer.hasWork();
     active.meterCredits(waiting);
     if (waiting && active.canSend()) {
@@ -225,69 +265,96 @@ public final class FramedSession extends Session implements Link.Receiver {
     }
   }
 
-  /** Queued before the connection opens, so that nothing a handler does can come first. */
-  private void sendProof() {
-    Link active = link();
-    if (!active.canSend()) {
-      throw TransportException.violation("gave no credit for the proof of the secret");
-    }
-    byte[] proof = requireNonNull(secret).proof(initiator, local, peer);
-    MemorySegment.copy(
-        proof, 0, active.memory(), ValueLayout.JAVA_BYTE, active.nextOffset(), proof.length);
-    active.send(proof.length);
+  /** Sends what the streams have written, without waiting for the end of the burst. Once open. */
+  public void flush() {
+    streams().finishSlot();
+    link().flush();
   }
 
-  private void advanceClose(Farewell farewell) {
-    if (phase == Phase.HANDSHAKE) {
-      if (farewell.peerIsClosing()) {
-        fail(wrongSecret());
-      }
+  private int tickMillis() {
+    return Math.min(local.peerTimeoutMillis(), peer.peerTimeoutMillis()) / TICKS_PER_TIMEOUT;
+  }
+
+  /** Counts ticks rather than time, so that a pause of this process never condemns the peer. */
+  private void tick() {
+    streams().finishSlot();
+    boolean quiet = link().isQuiet();
+    if ((long) link().tick() * tickMillis() >= local.peerTimeoutMillis()) {
+      fail(
+          new TransportException(
+              Fault.CONNECTION_LOST,
+              "The peer was silent for "
+                  + local.peerTimeoutMillis()
+                  + " ms: it is frozen, dead or cut off. Check it, or raise peerTimeout."));
       return;
     }
-    if (farewell.peerIsClosing()) {
-      close("The peer closed the connection.");
-    } else if (phase == Phase.DRAINING && streams().isDrained() && transfersAreIdle()) {
-      close("The connection was closed at this end.");
+    if (quiet && state().isBefore(SessionState.CLOSE_SENT) && link().canSend()) {
+      link().send(Link.HEARTBEAT);
     }
-    if (phase == Phase.CLOSING && !farewell.begun() && !streams().hasWork()) {
-      streams().finishSlot();
-      farewell.begin();
-      deadline.start(limits.closeTimeout());
-    }
-    if (farewell.isOver()) {
-      finish();
-    }
+    streams().trim();
+    ticker.start(Duration.ofMillis(tickMillis()));
+    poller.raise(this);
   }
+
+  // The close.
 
   @Override
   public void shutdown(Duration grace) {
-    if (isEnding()) {
-      return;
-    }
-    if (phase == Phase.HANDSHAKE) {
+    if (!hasOpened()) {
       fail(new TransportException(Fault.CLOSED, "The connection was closed before it opened."));
     } else if (!grace.isPositive()) {
-      close("The connection was closed at this end.");
-    } else if (phase == Phase.OPEN) {
-      phase = Phase.DRAINING;
+      close(SessionState.CLOSING, "The connection was closed at this end.");
+    } else if (state() == SessionState.OPEN) {
+      become(SessionState.DRAINING);
       streams().drain();
       deadline.start(grace);
     }
   }
 
-  private void close(String why) {
-    if (phase != Phase.CLOSING) {
-      phase = Phase.CLOSING;
+  @Override
+  public void onControl(int kind) {
+    if (state() == SessionState.CONNECTING) {
+      throw wrongSecret();
+    }
+    if (hasOpened() && !isEnding()) {
+      SessionState next = state().afterReceiving(kind, isInitiator());
+      if (next.isEnding()) {
+        stop(next, null);
+      } else {
+        close(next, "The peer closed the connection.");
+      }
+    }
+  }
+
+  /** Moves the orderly close on to {@code next}. Its first step ends the streams. */
+  private void close(SessionState next, String why) {
+    boolean first = state().isBefore(SessionState.CLOSING);
+    if (state().isBefore(next)) {
+      become(next);
+      poller.raise(this);
+    }
+    if (first) {
       deadline.start(limits.closeTimeout());
       streams().end(new TransportException(Fault.CLOSED, why + " Connect again to go on."), true);
-      poller.raise(this);
+    }
+  }
+
+  private void advanceClose() {
+    if (state() == SessionState.DRAINING && streams().isDrained() && transfersAreIdle()) {
+      close(SessionState.CLOSING, "The connection was closed at this end.");
+    }
+    streams().finishSlot();
+    if (state().owesClose() && !streams().hasWork() && link().canSend()) {
+      link().send(state().closeMessage(isInitiator()));
+      become(state().afterSendingClose());
+      deadline.start(limits.closeTimeout());
     }
   }
 
   @Override
   void onCloseDeadline() {
-    if (phase == Phase.DRAINING) {
-      close("The connection was shut down, and its grace period ran out.");
+    if (state() == SessionState.DRAINING) {
+      close(SessionState.CLOSING, "The connection was shut down, and its grace period ran out.");
     } else {
       fail(
           new TransportException(
@@ -298,41 +365,26 @@ public final class FramedSession extends Session implements Link.Receiver {
     }
   }
 
-  private int tickMillis() {
-    return Math.min(local.peerTimeoutMillis(), peer.peerTimeoutMillis()) / TICKS_PER_TIMEOUT;
-  }
-
-  /** Counts ticks rather than time, so that a pause of this process never condemns the peer. */
-  private void tick() {
-    if ((long) link().tick() * tickMillis() >= local.peerTimeoutMillis()) {
-      fail(
-          new TransportException(
-              Fault.CONNECTION_LOST,
-              "The peer was silent for "
-                  + local.peerTimeoutMillis()
-                  + " ms: it is frozen, dead or cut off. Check it, or raise peerTimeout."));
-      return;
-    }
-    streams().trim();
-    ticker.start(Duration.ofMillis(tickMillis()));
-    poller.raise(this);
+  @Override
+  boolean mayEndQuietly() {
+    return lastLiveState().isAgreed(isInitiator());
   }
 
   @Override
-  boolean mayEndQuietly() {
-    return link().farewell().isAgreed();
+  void beforeFree() {
+    ticker.cancel();
+    if (port != null) {
+      streams().finishSlot();
+      port.close();
+    }
   }
 
   @Override
   void afterFree(TransportException cause) {
-    ticker.cancel();
     if (streams != null) {
       streams.end(cause, false);
       streams.free();
     }
-    meters.stalled(Meter.NO_PEER_CREDIT_NANOS, false);
-    meters.stalled(Meter.NO_CQ_CREDIT_NANOS, false);
-    meters.set(Meter.PEER_CREDITS, 0);
-    meters.set(Meter.CQ_CREDITS, 0);
+    meters.onCredits(0, 0, false);
   }
 }

@@ -2,11 +2,10 @@ package io.sluice.transport.session;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.port.RequestIds;
 import io.sluice.transport.Fault;
 import io.sluice.transport.Limits;
-import io.sluice.transport.Meter;
 import io.sluice.transport.TransportException;
-import io.sluice.transport.link.RequestIds;
 import io.sluice.transport.poller.Poller;
 import io.sluice.verbs.Access;
 import io.sluice.verbs.Completion;
@@ -47,8 +46,6 @@ public final class RawSession extends Session {
   private final ArrayDeque<Arrival> rescued = new ArrayDeque<>();
   private DeviceResources.@Nullable Buffer slots;
   private byte[] peerPrivateData = {};
-  private boolean initiator;
-  private boolean draining;
 
   public RawSession(
       Poller poller,
@@ -71,7 +68,7 @@ public final class RawSession extends Session {
 
   @Override
   ConnectParameters prepareConnect() {
-    initiator = true;
+
     requirePrivateDataWithin(linkLayer().maxConnectData());
     postAllReceives();
     return parameters(privateData, RETRY_FOR_EVER, null);
@@ -119,10 +116,10 @@ public final class RawSession extends Session {
 
   @Override
   void onEstablished(ConnectionEvent event) {
-    if (initiator) {
+    if (isInitiator()) {
       peerPrivateData = event.privateData();
     }
-    if (!isOpen()) {
+    if (state() == SessionState.CONNECTING) {
       announceOpen();
     }
   }
@@ -135,11 +132,10 @@ public final class RawSession extends Session {
             completion.length(),
             completion.hasImmediate() ? Integer.valueOf(completion.immediate()) : null,
             completion.kind() == CompletionKind.RECEIVE_WRITE_IMMEDIATE));
-    meters.add(Meter.MESSAGES_RECEIVED, 1);
-    meters.add(Meter.BYTES_RECEIVED, completion.length());
-    if (isOpen()) {
+    meters.onReceived(1, completion.length());
+    if (hasOpened()) {
       onArrival.run();
-    } else if (!initiator) {
+    } else if (!isInitiator() && !isEnding()) {
       announceOpen();
     }
   }
@@ -174,20 +170,26 @@ public final class RawSession extends Session {
   }
 
   @Override
-  void service() {
-    if (draining && transfersAreIdle()) {
-      finish();
+  void serve() {
+    if (state() == SessionState.DRAINING && transfersAreIdle()) {
+      stop(SessionState.ENDING, null);
     }
+  }
+
+  /** Arrivals wait for their subscriber, even past the end. */
+  @Override
+  boolean deliverArrivals() {
+    return true;
   }
 
   @Override
   public void shutdown(Duration grace) {
-    if (!isOpen()) {
+    if (!hasOpened()) {
       fail(new TransportException(Fault.CLOSED, "The connection was closed before it opened."));
     } else if (!grace.isPositive()) {
-      finish();
-    } else if (!draining && !isEnding()) {
-      draining = true;
+      onCloseDeadline();
+    } else if (state() == SessionState.OPEN) {
+      become(SessionState.DRAINING);
       deadline.start(grace);
       poller.raise(this);
     }
@@ -195,13 +197,18 @@ public final class RawSession extends Session {
 
   @Override
   void onCloseDeadline() {
-    finish();
+    // A peer that has left already is still what ended the connection.
+    stop(
+        state() == SessionState.LINGERING || state() == SessionState.LOST
+            ? SessionState.LOST
+            : SessionState.ENDING,
+        null);
   }
 
   /** Disconnecting is a raw peer's only close. It is a loss only if it cuts a transfer short. */
   @Override
   boolean mayEndQuietly() {
-    return lossIsVague() && transfersAreIdle();
+    return hasOpened() && state() == SessionState.LOST && transfersAreIdle();
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.sluice.transport.session;
 
 import io.sluice.transport.Fault;
-import io.sluice.transport.Meter;
 import io.sluice.transport.Meters;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
@@ -40,7 +39,7 @@ public final class Registrations {
     }
     Registration registration = new Registration(this, domain.register(memory, access), onReleased);
     open.add(registration);
-    meters.add(Meter.PINNED_BYTES, memory.byteSize());
+    meters.addPinnedBytes(memory.byteSize());
     return registration;
   }
 
@@ -49,7 +48,7 @@ public final class Registrations {
       if (!open.remove(registration)) {
         return;
       }
-      meters.add(Meter.PINNED_BYTES, -registration.region().length());
+      meters.addPinnedBytes(-registration.region().length());
       registration.region().close();
     }
     registration.onReleased.run();

@@ -30,8 +30,8 @@ public final class Secret {
     newMac().doFinal();
   }
 
-  Hello challenge(Limits limits) {
-    return Hello.of(limits, Hello.NEEDS_SECRET, random.nextLong(), random.nextLong());
+  Hello challenge(Limits limits, int features) {
+    return Hello.of(limits, features | Hello.NEEDS_SECRET, random.nextLong(), random.nextLong());
   }
 
   /** The role is part of the proof, so that one end's proof cannot be reflected as the other's. */

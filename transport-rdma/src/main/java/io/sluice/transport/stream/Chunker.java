@@ -1,8 +1,6 @@
 package io.sluice.transport.stream;
 
-import io.sluice.transport.LittleEndian;
 import io.sluice.transport.Meters;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -13,62 +11,62 @@ import org.jspecify.annotations.Nullable;
 final class Chunker {
   private static final int MIN_CHUNK_BYTES = 64;
 
-  private final FrameWriter frames;
+  private final FrameWriter writer;
   private final Staging staging;
   private final ArrayDeque<Stream> waiting = new ArrayDeque<>();
+
   private @Nullable Stream owner;
   private int length;
   private int written;
 
-  Chunker(FrameWriter frames, int maxMessageBytes, Meters meters) {
-    this.frames = frames;
+  Chunker(FrameWriter writer, int maxMessageBytes, Meters meters) {
+    this.writer = writer;
     staging = new Staging(maxMessageBytes, meters);
   }
 
   /** Stages the message, or returns false and schedules the stream once the buffer is its own. */
   <T> boolean begin(Stream stream, T message, Encoder<? super T> encoder, int bytes) {
     if (owner != null && !owner.equals(stream)) {
-      stream.flags |= Stream.AWAITS_STAGING;
+      stream.awaitsChunker = true;
       waiting.addLast(stream);
       return false;
     }
-    Output.requireSameLength(bytes, encoder.encode(message, staging.allocate(bytes), 0, bytes));
+    writer.encodeAgain(message, encoder, staging.allocate(bytes).segment(), 0, bytes);
     owner = stream;
     length = bytes;
     written = 0;
-    stream.flags |= Stream.CHUNKING;
+    stream.awaitsChunker = true;
     stream.schedule();
     return true;
   }
 
-  void writeChunk(Stream stream) {
-    if (!frames.reserve(Frames.CHUNK_BYTES + MIN_CHUNK_BYTES)) {
-      return;
+  /** Writes a chunk if the staged message is the stream's, and returns whether it is. */
+  boolean writeChunk(Stream stream) {
+    if (!stream.equals(owner)) {
+      return false;
     }
-    int bytes = Math.min(length - written, frames.room() - Frames.CHUNK_BYTES);
-    long at = frames.payloadOffset(stream.id);
-    frames.memory.set(LittleEndian.INT, at, length);
-    frames.memory.set(LittleEndian.INT, at + Integer.BYTES, written);
-    MemorySegment.copy(staging.memory(), written, frames.memory, at + Frames.CHUNK_BYTES, bytes);
-    frames.commit(Frames.CHUNK, stream.id, Frames.CHUNK_BYTES + bytes);
-    written += bytes;
-    if (written == length) {
-      frames.countMessage(length);
-      release(stream);
+    if (writer.reserve(Frames.CHUNK_BYTES + MIN_CHUNK_BYTES)) {
+      written += writer.writeChunk(stream.id(), staging.buffer(), length, written);
+      if (written == length) {
+        writer.countMessage(length);
+        passOn(stream);
+      }
     }
+    return true;
   }
 
-  /** Passes the buffer on, if {@code stream} has it. */
-  void release(Stream stream) {
-    if (!stream.equals(owner)) {
+  /** Gives the buffer to the next stream that waits, if {@code stream} has it. */
+  @SuppressWarnings("ReferenceEquality")
+  void passOn(Stream stream) {
+    if (stream != owner) {
       return;
     }
-    stream.flags &= ~Stream.CHUNKING;
+    stream.awaitsChunker = false;
     do {
       owner = waiting.pollFirst();
-    } while (owner != null && owner.is(Stream.OUTPUT_ENDED));
+    } while (owner != null && !owner.isSending());
     if (owner != null) {
-      owner.flags &= ~Stream.AWAITS_STAGING;
+      owner.awaitsChunker = false;
       owner.schedule();
     }
   }
@@ -77,8 +75,8 @@ final class Chunker {
     return waiting.size();
   }
 
-  void forgetRetired() {
-    waiting.removeIf(stream -> stream.is(Stream.RETIRED));
+  void forgetClosed() {
+    waiting.removeIf(Stream::isClosed);
   }
 
   void trim() {

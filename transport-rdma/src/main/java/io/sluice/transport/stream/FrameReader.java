@@ -1,76 +1,77 @@
 package io.sluice.transport.stream;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.transport.Fault;
-import io.sluice.transport.LittleEndian;
-import io.sluice.transport.Meter;
 import io.sluice.transport.TransportException;
+import io.sluice.transport.poller.TurnBudget;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the peer's frames and hands each to its stream. It never queues, so slots always drain.
+ * The way up: checks the frames of a slot and hands each to its stream, which decodes it where it
+ * lies. The peer may be changing the bytes, so each field is read once and then checked.
  */
 final class FrameReader {
-  private final Multiplexer multiplexer;
-  private final Reassembler reassembly;
-  private final int maxMessageBytes;
-  private MemorySegment viewed = MemorySegment.NULL;
-  private ByteBuffer view = ByteBuffer.allocate(0);
+  final Reassembler reassembler;
 
-  FrameReader(Multiplexer multiplexer, int maxMessageBytes) {
+  private final Multiplexer multiplexer;
+  private final StreamTable table;
+  private final TurnBudget budget;
+  private final int maxMessageBytes;
+
+  // Where in its slot the last read stopped for want of time, and on which stream.
+  private int resumeAt;
+  private long resumeId = Stream.NO_ID;
+
+  FrameReader(Multiplexer multiplexer, TurnBudget budget, int maxMessageBytes) {
     this.multiplexer = multiplexer;
+    this.budget = budget;
     this.maxMessageBytes = maxMessageBytes;
-    reassembly = new Reassembler(maxMessageBytes, multiplexer.meters);
+    table = multiplexer.table;
+    reassembler = new Reassembler(maxMessageBytes, multiplexer.meters);
   }
 
-  @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
-  void read(MemorySegment memory, long offset, int length) {
-    if (memory != viewed) {
-      viewed = memory;
-      view = LittleEndian.view(memory);
-    }
-    ByteBuffer words = view;
-    int end = (int) offset + length;
-    long id = -1;
+  /** Returns false if the turn's time ran out first. The same slot must then be read again. */
+  boolean read(SegmentBuffer slot, int offset, int length) {
+    MemorySegment memory = slot.segment();
+    int end = offset + length;
+    int at = offset + resumeAt;
+    long id = resumeId;
     Stream stream = null;
-    int messages = 0;
-    long messageBytes = 0;
-    for (int at = (int) offset; at < end; ) {
+    while (at < end) {
       require(end - at >= Frames.WORD_BYTES);
-      int word = words.getInt(at);
+      int word = slot.getInt(at);
       at += Frames.WORD_BYTES;
       if ((word & Frames.SAME_STREAM) == 0) {
         require(end - at >= Long.BYTES);
-        id = words.getLong(at);
+        id = slot.getLong(at);
         at += Long.BYTES;
-        stream = multiplexer.find(id);
       }
       int payload = word >>> Frames.LENGTH_SHIFT;
       require(payload <= end - at && id >= 0);
+
       int type = word & Frames.TYPE_MASK;
-      if (type == Frames.DATA && stream != null) {
-        require(payload <= maxMessageBytes);
-        if (!stream.is(Stream.INPUT_ENDED)) {
-          reassembly.requireWhole(stream);
-          stream.deliver(memory, at, payload);
-          messages++;
-          messageBytes += payload;
+      if (type == Frames.DATA) {
+        if (stream == null || stream.id() != id) {
+          stream = table.find(id);
         }
-      } else if (type == Frames.OPEN) {
-        stream = onOpen(id, memory, at, payload);
-      } else {
-        onOtherFrame(word, id, stream, memory, at, payload);
+        if (stream != null && takesMessage(stream, payload)) {
+          stream.deliver(memory, at, payload);
+        }
+      } else if (type != Frames.PADDING || (word & Frames.SKIPPABLE) == 0) {
+        onOtherFrame(word, id, slot, at, payload);
       }
       at += payload;
-    }
-    count(messages, messageBytes);
-  }
 
-  private void count(int messages, long bytes) {
-    multiplexer.meters.add(Meter.MESSAGES_RECEIVED, messages);
-    multiplexer.meters.add(Meter.BYTES_RECEIVED, bytes);
+      if (!budget.spend(1) && at < end) {
+        resumeAt = at - offset;
+        resumeId = id;
+        return false;
+      }
+    }
+    resumeAt = 0;
+    resumeId = Stream.NO_ID;
+    return true;
   }
 
   private static void require(boolean wellFormed) {
@@ -79,106 +80,109 @@ final class FrameReader {
     }
   }
 
-  private @Nullable Stream onOpen(long id, MemorySegment memory, long at, int payload) {
-    require(payload >= Frames.OPEN_BYTES && payload - Frames.OPEN_BYTES <= Output.MAX_HEADER_BYTES);
-    long demand = memory.get(LittleEndian.LONG, at);
-    require(demand >= 0);
-    boolean firstMessage = (memory.get(ValueLayout.JAVA_BYTE, at + Long.BYTES) & 1) != 0;
-    return multiplexer.accept(
-        id, demand, firstMessage, memory, at + Frames.OPEN_BYTES, payload - Frames.OPEN_BYTES);
+  /** Checks and counts a whole message, and returns whether its stream still wants it. */
+  private boolean takesMessage(Stream stream, int length) {
+    require(length <= maxMessageBytes);
+    if (!stream.isReceiving()) {
+      return false;
+    }
+    reassembler.requireWhole(stream);
+    multiplexer.meters.onReceived(1, length);
+    return true;
   }
 
-  private void onOtherFrame(
-      int word, long id, @Nullable Stream stream, MemorySegment memory, long at, int payload) {
+  private void onOtherFrame(int word, long id, SegmentBuffer slot, int at, int payload) {
     int type = word & Frames.TYPE_MASK;
-    if (type == Frames.DRAIN) {
+    if (type == Frames.REQUEST && multiplexer.hasWholeCalls) {
+      onRequest(id, slot, at, payload);
+    } else if (type == Frames.LAST && multiplexer.hasWholeCalls) {
+      onLast(table.find(id), slot, at, payload);
+    } else if (type == Frames.OPEN) {
+      require(payload >= Frames.OPEN_BYTES);
+      boolean firstMessage = (slot.getUnsignedByte(at + Long.BYTES) & 1) != 0;
+      open(
+          id,
+          slot.getLong(at),
+          firstMessage,
+          slot,
+          at + Frames.OPEN_BYTES,
+          payload - Frames.OPEN_BYTES);
+    } else if (type == Frames.DRAIN) {
       multiplexer.onPeerDraining();
     } else if (type == Frames.DRAINED) {
       multiplexer.onPeerDrained();
-    } else if (type == 0 || type > Frames.DRAINED) {
-      if ((word & Frames.SKIPPABLE) == 0) {
-        throw TransportException.violation("sent a frame of unknown type " + type);
+    } else if (type > 0 && type < Frames.DRAIN) {
+      Stream stream = table.find(id);
+      if (stream != null) {
+        onStreamFrame(type, stream, slot, at, payload);
       }
-    } else if (stream == null) {
-      multiplexer.requireUsed(id);
-    } else if (type == Frames.DEMAND || type == Frames.CANCEL) {
-      require(payload >= Long.BYTES);
-      long number = memory.get(LittleEndian.LONG, at);
-      require(number >= 0);
-      if (type == Frames.DEMAND) {
-        onDemand(stream, number);
-      } else {
-        onCancel(stream, (int) number);
-      }
-    } else if (type == Frames.RECEIPT) {
-      onReceipt(stream);
-    } else {
-      onOrderedFrame(type, stream, memory, at, payload);
+    } else if ((word & Frames.SKIPPABLE) == 0) {
+      throw TransportException.violation("sent a frame of unknown type " + type);
     }
   }
 
-  private void onOrderedFrame(int type, Stream stream, MemorySegment memory, long at, int payload) {
-    if (type == Frames.ERROR) {
-      require(payload >= Frames.ERROR_BYTES);
-      multiplexer.meters.add(Meter.ERRORS, stream.sink == null ? 0 : 1);
-      stream.endInput(readError(memory, at, payload));
-    } else if (stream.is(Stream.INPUT_ENDED)) {
-      if (type == Frames.COMPLETE) {
+  private @Nullable Stream open(
+      long id, long demand, boolean firstMessage, SegmentBuffer slot, int header, int headerBytes) {
+    require(demand >= 0 && headerBytes <= Frames.MAX_CALL_HEADER_BYTES);
+    return multiplexer.accept(id, demand, firstMessage, slot, header, headerBytes);
+  }
+
+  private void onRequest(long id, SegmentBuffer slot, int at, int payload) {
+    require(payload >= Frames.REQUEST_BYTES);
+    int headerBytes = slot.getUnsignedShort(at + Long.BYTES);
+    int prefix = Frames.REQUEST_BYTES + headerBytes;
+    require(prefix <= payload);
+    Stream stream = open(id, slot.getLong(at), true, slot, at + Frames.REQUEST_BYTES, headerBytes);
+    onLast(stream, slot, at + prefix, payload - prefix);
+  }
+
+  private void onLast(@Nullable Stream stream, SegmentBuffer slot, int at, int length) {
+    if (stream != null && takesMessage(stream, length)) {
+      stream.deliverLast(slot.segment(), at, length);
+    } else if (stream != null) {
+      stream.endInput(null);
+    }
+  }
+
+  private void onStreamFrame(int type, Stream stream, SegmentBuffer slot, int at, int payload) {
+    switch (type) {
+      case Frames.DEMAND -> stream.onDemand(readCount(slot, at, payload));
+      case Frames.CANCEL -> stream.onCancel((int) readCount(slot, at, payload));
+      case Frames.RECEIPT -> stream.onReceipt();
+      case Frames.ERROR -> stream.onPeerFailed(readError(slot, at, payload));
+      case Frames.COMPLETE -> {
+        reassembler.requireWhole(stream);
         stream.endInput(null);
       }
-    } else if (type == Frames.CHUNK) {
-      require(payload >= Frames.CHUNK_BYTES);
-      int whole = reassembly.onChunk(stream, memory, at, payload);
-      if (whole >= 0) {
-        count(1, whole);
+      case Frames.MARK -> {
+        if (stream.isReceiving()) {
+          reassembler.requireWhole(stream);
+          stream.onMark();
+        }
       }
-    } else {
-      reassembly.requireWhole(stream);
-      if (type == Frames.COMPLETE) {
-        stream.endInput(null);
-      } else {
-        stream.flags |= Stream.RECEIPT_DUE;
-        multiplexer.output.announce(stream);
+      default -> {
+        if (stream.isReceiving()) {
+          require(payload >= Frames.CHUNK_BYTES);
+          reassembler.onChunk(stream, slot, at, payload);
+        }
       }
     }
   }
 
-  private static TransportException readError(MemorySegment memory, long at, int payload) {
+  private static long readCount(SegmentBuffer slot, int at, int payload) {
+    require(payload >= Long.BYTES);
+    long count = slot.getLong(at);
+    require(count >= 0);
+    return count;
+  }
+
+  private static TransportException readError(SegmentBuffer slot, int at, int payload) {
+    require(payload >= Frames.ERROR_BYTES);
     return new TransportException(
-        Fault.of(memory.get(ValueLayout.JAVA_BYTE, at), Fault.SOURCE_FAILED),
-        LittleEndian.getText(memory, at + Frames.ERROR_BYTES, payload - Frames.ERROR_BYTES),
+        Fault.of(slot.getUnsignedByte(at), Fault.SOURCE_FAILED),
+        slot.getText(at + Frames.ERROR_BYTES, payload - Frames.ERROR_BYTES),
         null,
-        memory.get(LittleEndian.INT, at + 2),
-        (memory.get(ValueLayout.JAVA_BYTE, at + 1) & 1) != 0);
-  }
-
-  private void onDemand(Stream stream, long count) {
-    stream.peerDemand = Stream.addDemand(stream.peerDemand, count);
-    multiplexer.output.setStarved(stream, false);
-    if (stream.source != null) {
-      stream.schedule();
-    }
-  }
-
-  private static void onCancel(Stream stream, int delivered) {
-    // A subscriber that cancels after its last message, as take(n) does, has still had them all.
-    if (delivered == stream.sent) {
-      onReceipt(stream);
-    }
-    stream.endOutput(
-        new TransportException(Fault.CANCELLED, "The peer cancelled the stream before its end."));
-  }
-
-  private static void onReceipt(Stream stream) {
-    if (stream.is(Stream.AWAITS_RECEIPT)) {
-      stream.flags &= ~(Stream.AWAITS_RECEIPT | Stream.MARK_DUE);
-      if (stream.source != null) {
-        stream.source.onReceipt();
-      }
-    }
-  }
-
-  Reassembler reassembly() {
-    return reassembly;
+        slot.getInt(at + 2),
+        (slot.getUnsignedByte(at + 1) & 1) != 0);
   }
 }

@@ -17,6 +17,15 @@ final class Frames {
   static final int DRAIN = 10;
   static final int DRAINED = 11;
 
+  /** OPEN, DATA and COMPLETE in one frame, where both ends have that feature. */
+  static final int REQUEST = 12;
+
+  /** DATA and COMPLETE in one frame, likewise. */
+  static final int LAST = 13;
+
+  /** Fills a slot up to the length that its port sends quickest. Always skippable. */
+  static final int PADDING = 63;
+
   static final int TYPE_MASK = 0x3f;
   static final int SKIPPABLE = 0x40;
   static final int SAME_STREAM = 0x80;
@@ -28,11 +37,17 @@ final class Frames {
   /** First demand, then a byte that says whether a first message comes without demand. */
   static final int OPEN_BYTES = 9;
 
+  /** First demand, then the length of the call header, which the message follows. */
+  static final int REQUEST_BYTES = 10;
+
   /** The message's length, then this chunk's offset in it. */
   static final int CHUNK_BYTES = 8;
 
   /** The fault, a never-ran byte, then the application's code. */
   static final int ERROR_BYTES = 6;
+
+  /** Bounds what a peer can make a handler parse. */
+  static final int MAX_CALL_HEADER_BYTES = 8192;
 
   private Frames() {}
 }

@@ -1,14 +1,14 @@
 package io.sluice.transport.stream;
 
-import io.sluice.transport.LittleEndian;
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.transport.Meters;
 import io.sluice.transport.TransportException;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the peer's one chunked message back together. */
 final class Reassembler {
   private final Staging staging;
+  private final Meters meters;
   private final int maxMessageBytes;
   private @Nullable Stream owner;
   private int length;
@@ -16,30 +16,29 @@ final class Reassembler {
 
   Reassembler(int maxMessageBytes, Meters meters) {
     this.maxMessageBytes = maxMessageBytes;
+    this.meters = meters;
     staging = new Staging(maxMessageBytes, meters);
   }
 
   private boolean inProgress() {
     // A sender abandons a message when its stream is cancelled.
-    return owner != null && !owner.is(Stream.INPUT_ENDED);
+    return owner != null && owner.isReceiving();
   }
 
   /** Refuses any other frame that would overtake the rest of the stream's message. */
   void requireWhole(Stream stream) {
-    if (stream.equals(owner)) {
+    if (stream.equals(owner) && inProgress()) {
       throw TransportException.violation("went on before the end of a chunked message");
     }
   }
 
-  /**
-   * Delivers the message if this chunk ends it, and then returns its length; otherwise returns -1.
-   */
-  int onChunk(Stream stream, MemorySegment memory, long offset, int payload) {
-    int total = memory.get(LittleEndian.INT, offset);
-    int position = memory.get(LittleEndian.INT, offset + Integer.BYTES);
+  /** Delivers the message if this chunk ends it. */
+  void onChunk(Stream stream, SegmentBuffer slot, int offset, int payload) {
+    int total = slot.getInt(offset);
+    int position = slot.getInt(offset + Integer.BYTES);
     int bytes = payload - Frames.CHUNK_BYTES;
     if (!inProgress()) {
-      if (total <= 0 || total > maxMessageBytes || stream.demand == 0) {
+      if (total <= 0 || total > maxMessageBytes || !stream.hasDemand()) {
         throw TransportException.violation(
             "began a message of " + total + " bytes that was too large or not requested");
       }
@@ -55,14 +54,13 @@ final class Reassembler {
         || bytes > length - received) {
       throw TransportException.violation("sent a chunk that does not continue its message");
     }
-    MemorySegment.copy(memory, offset + Frames.CHUNK_BYTES, staging.memory(), received, bytes);
+    staging.buffer().putBytes(received, slot, offset + Frames.CHUNK_BYTES, bytes);
     received += bytes;
-    if (received < length) {
-      return -1;
+    if (received == length) {
+      owner = null;
+      meters.onReceived(1, length);
+      stream.deliver(staging.buffer().segment(), 0, length);
     }
-    owner = null;
-    stream.deliver(staging.memory(), 0, length);
-    return length;
   }
 
   void trim() {

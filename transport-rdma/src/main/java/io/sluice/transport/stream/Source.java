@@ -1,20 +1,20 @@
 package io.sluice.transport.stream;
 
 import io.sluice.transport.TransportException;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** What feeds a stream's output. Called on the poller. */
-public interface Source {
+public interface Source extends UserCode {
+  /** The holder of the one message that {@link Stream#writeOnly} writes. */
+  interface Single {
+    /** The message is the encoder's now, and must not be discarded. */
+    void onTaken();
+  }
+
   /** Writes about {@code quantumBytes} at most, and returns whether it wants another turn. */
   boolean onTurn(int quantumBytes);
 
-  /** Writes the header of a stream that this end opens, as an {@link Encoder} would. */
-  default int encodeHeader(MemorySegment target, long offset, int room) {
-    return 0;
-  }
-
-  /** The peer's subscriber has been given everything before {@link Stream#mark}. */
+  /** The peer's subscriber has been given everything that was written. */
   default void onReceipt() {}
 
   /** COMPLETE went out, or with a {@code failure}, the peer cancelled or the connection ended. */

@@ -1,6 +1,6 @@
 package io.sluice.transport.stream;
 
-import io.sluice.transport.Meter;
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.transport.Meters;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A buffer for one message that is larger than a slot. It exists only while such messages flow. */
 final class Staging {
+  private static final SegmentBuffer NONE = new SegmentBuffer(MemorySegment.NULL);
+
   private final Meters meters;
   private final int maxBytes;
   private @Nullable Arena arena;
-  private MemorySegment memory = MemorySegment.NULL;
+  private SegmentBuffer buffer = NONE;
   private boolean usedSinceTrim;
 
   Staging(int maxBytes, Meters meters) {
@@ -21,21 +23,21 @@ final class Staging {
 
   /** A buffer of at least {@code bytes}, with undefined contents. */
   @SuppressWarnings("MustBeClosedChecker") // Closed in free.
-  MemorySegment allocate(int bytes) {
-    if (memory.byteSize() < bytes) {
+  SegmentBuffer allocate(int bytes) {
+    if (buffer.segment().byteSize() < bytes) {
       // Doubling, since each new buffer is zeroed on the poller and a peer chooses the sizes.
-      long capacity = Math.max(bytes, Math.min(2 * memory.byteSize(), maxBytes));
+      long capacity = Math.max(bytes, Math.min(2 * buffer.segment().byteSize(), maxBytes));
       free();
       arena = Arena.ofConfined();
-      memory = arena.allocate(capacity, 64);
-      meters.add(Meter.STAGING_BYTES, capacity);
+      buffer = new SegmentBuffer(arena.allocate(capacity, 64));
+      meters.addStagingBytes(capacity);
     }
-    return memory();
+    return buffer();
   }
 
-  MemorySegment memory() {
+  SegmentBuffer buffer() {
     usedSinceTrim = true;
-    return memory;
+    return buffer;
   }
 
   /** Frees the buffer if it has not been used since the last call. */
@@ -48,10 +50,11 @@ final class Staging {
 
   void free() {
     if (arena != null) {
-      meters.add(Meter.STAGING_BYTES, -memory.byteSize());
+      meters.addStagingBytes(-buffer.segment().byteSize());
+      buffer.invalidate();
       arena.close();
       arena = null;
-      memory = MemorySegment.NULL;
+      buffer = NONE;
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.sluice.transport.link;
 
-import io.sluice.transport.LittleEndian;
+import io.sluice.buffer.LittleEndian;
 import io.sluice.transport.Meters;
 import io.sluice.verbs.Completion;
 import io.sluice.verbs.MemoryRegion;

@@ -1,6 +1,6 @@
 package io.sluice.verification.fuzz;
 
-import io.sluice.softnic.wire.PacketBuffer;
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.PacketHandler;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -12,7 +12,7 @@ public final class Collector implements PacketHandler {
   public final List<ByteBuffer> packets = new ArrayList<>();
 
   @Override
-  public void onPacket(PacketBuffer buffer, int offset, int length) {
+  public void onPacket(SegmentBuffer buffer, int offset, int length) {
     packets.add(
         ByteBuffer.wrap(buffer.bytes().asSlice(offset, length).toArray(ValueLayout.JAVA_BYTE)));
   }

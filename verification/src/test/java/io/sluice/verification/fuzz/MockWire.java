@@ -1,7 +1,7 @@
 package io.sluice.verification.fuzz;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
-import io.sluice.softnic.wire.PacketBuffer;
 import io.sluice.softnic.wire.PacketHandler;
 import io.sluice.softnic.wire.Wire;
 import io.sluice.softnic.wire.WireTimers;
@@ -12,7 +12,8 @@ import java.util.function.Function;
 
 /** A wire of one circuit, whose incoming packets a test supplies and whose outgoing ones vanish. */
 final class MockWire implements Wire {
-  private static final PacketBuffer OUTBOUND = new PacketBuffer(new byte[Circuit.MAX_PACKET_BYTES]);
+  private static final SegmentBuffer OUTBOUND =
+      new SegmentBuffer(new byte[Circuit.MAX_PACKET_BYTES]);
 
   private final WireTimers timers = new WireTimers(() -> 0);
   private PacketHandler handler;
@@ -27,7 +28,7 @@ final class MockWire implements Wire {
         }
 
         @Override
-        public PacketBuffer outbound() {
+        public SegmentBuffer outbound() {
           return OUTBOUND;
         }
 
@@ -53,7 +54,7 @@ final class MockWire implements Wire {
   /** The buffer ends with the packet, so that a read past its end throws. */
   void deliver(byte[] packet) {
     if (handler != null) {
-      handler.onPacket(new PacketBuffer(packet), 0, packet.length);
+      handler.onPacket(new SegmentBuffer(packet), 0, packet.length);
     }
   }
 

@@ -1,4 +1,4 @@
-package io.sluice.transport.link;
+package io.sluice.port;
 
 /** The owner's bits of a work request id: what kind of request it is, and which one. */
 public final class RequestIds {

@@ -1,27 +1,29 @@
-package io.sluice.softnic.wire;
+package io.sluice.softnic.sim;
+
+import io.sluice.buffer.SegmentBuffer;
 
 /** Packets end to end, each after its 4-byte length, in memory that grows up to a limit. */
-public final class PacketQueue {
+final class PacketQueue {
   /** The bytes before each packet. */
-  public static final int PREFIX_BYTES = Integer.BYTES;
+  private static final int PREFIX_BYTES = Integer.BYTES;
 
   private final int limit;
   private byte[] array = new byte[1024];
-  private PacketBuffer buffer = new PacketBuffer(array);
+  private SegmentBuffer buffer = new SegmentBuffer(array);
   private int head;
   private int tail;
   private int claimed;
 
-  public PacketQueue(int limitBytes) {
+  PacketQueue(int limitBytes) {
     limit = limitBytes;
   }
 
-  public PacketBuffer buffer() {
+  SegmentBuffer buffer() {
     return buffer;
   }
 
   /** The offset for a packet, or -1 if it would pass the limit. May move the queue's memory. */
-  public int claim(int length) {
+  int claim(int length) {
     int needed = tail - head + PREFIX_BYTES + length;
     if (needed > limit) {
       return -1;
@@ -35,7 +37,7 @@ public final class PacketQueue {
       head = 0;
       if (target.length != array.length) {
         array = target;
-        buffer = new PacketBuffer(target);
+        buffer = new SegmentBuffer(target);
       }
     }
     claimed = length;
@@ -43,28 +45,32 @@ public final class PacketQueue {
   }
 
   /** Adds the latest claim, and returns its length. */
-  public int commit() {
+  int commit() {
     buffer.putInt(tail, claimed);
     tail += PREFIX_BYTES + claimed;
     return claimed;
+  }
+
+  int bytes() {
+    return tail - head;
   }
 
   public int firstOffset() {
     return head + PREFIX_BYTES;
   }
 
-  public int firstLength() {
+  int firstLength() {
     return buffer.getInt(head);
   }
 
-  public void removeFirst() {
+  void removeFirst() {
     head += PREFIX_BYTES + firstLength();
     if (head == tail) {
       clear();
     }
   }
 
-  public void clear() {
+  void clear() {
     head = 0;
     tail = 0;
   }

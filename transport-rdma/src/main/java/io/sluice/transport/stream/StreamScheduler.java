@@ -1,0 +1,149 @@
+package io.sluice.transport.stream;
+
+import io.sluice.transport.StallClock;
+import io.sluice.transport.poller.TurnBudget;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides who writes next: demand and cancels first, then the streams, a slot's worth each in turn.
+ */
+final class StreamScheduler {
+  private final FrameWriter writer;
+  private final TurnBudget budget;
+  private final StallClock noDemand;
+  private final Runnable onWork;
+  private final ArrayDeque<Stream> control = new ArrayDeque<>();
+  private final ArrayDeque<Stream> ready = new ArrayDeque<>();
+
+  private @Nullable Stream inTurn;
+  private int awaitingDemand;
+  private boolean owesDrain;
+  private boolean owesDrained;
+
+  StreamScheduler(FrameWriter writer, TurnBudget budget, StallClock noDemand, Runnable onWork) {
+    this.writer = writer;
+    this.budget = budget;
+    this.noDemand = noDemand;
+    this.onWork = onWork;
+  }
+
+  void schedule(Stream stream) {
+    if (!stream.awaitsTurn && stream.isSending()) {
+      stream.awaitsTurn = true;
+      ready.addLast(stream);
+      onWork.run();
+    }
+  }
+
+  /** Queues an opened stream's demand, cancel or receipt. */
+  void scheduleControl(Stream stream) {
+    if (!stream.awaitsControl) {
+      stream.awaitsControl = true;
+      control.addLast(stream);
+      onWork.run();
+    }
+  }
+
+  void scheduleDrain() {
+    owesDrain = true;
+    onWork.run();
+  }
+
+  void scheduleDrained() {
+    owesDrained = true;
+    onWork.run();
+  }
+
+  void setAwaitsDemand(Stream stream, boolean awaits) {
+    if (stream.awaitsDemand != awaits) {
+      stream.awaitsDemand = awaits;
+      awaitingDemand += awaits ? 1 : -1;
+      noDemand.set(awaitingDemand > 0);
+    }
+  }
+
+  /** Writing outside a turn saves a trip through the queue, and is fair when nobody else waits. */
+  @SuppressWarnings("ReferenceEquality")
+  boolean mayWrite(Stream stream) {
+    return (stream == inTurn || ready.size() == (stream.awaitsTurn ? 1 : 0))
+        && !stream.awaitsChunker
+        && !writer.isEncoding();
+  }
+
+  boolean hasWork() {
+    return !ready.isEmpty() || !control.isEmpty() || owesDrain || owesDrained;
+  }
+
+  /** Gives every waiting stream one turn, as far as the credits and the poller's time go. */
+  void run() {
+    int turns = ready.size();
+    while (writeControl() && turns-- > 0 && !ready.isEmpty() && writer.reserve(0)) {
+      Stream stream = ready.removeFirst();
+      stream.awaitsTurn = false;
+      if (stream.isSending()) {
+        inTurn = stream;
+        boolean again = stream.takeTurn(writer.quantum());
+        inTurn = null;
+        if (again) {
+          schedule(stream);
+        }
+      }
+      if (!budget.spend(1)) {
+        turns = 0;
+      }
+    }
+  }
+
+  /** Returns false if credits ran out first. */
+  private boolean writeControl() {
+    owesDrain = owesDrain && !writer.writeEmpty(Frames.DRAIN, 0);
+    owesDrained = owesDrained && !writer.writeEmpty(Frames.DRAINED, 0);
+    for (Stream stream; (stream = control.pollFirst()) != null; ) {
+      if (!stream.writeControl()) {
+        control.addFirst(stream);
+        return false;
+      }
+      stream.awaitsControl = false;
+    }
+    return true;
+  }
+
+  /**
+   * Whether more than {@code count} of the {@code chosen} streams are over for their users, and
+   * wait only for their last frames to be written.
+   */
+  boolean endsMoreThan(int count, Predicate<Stream> chosen) {
+    int found = 0;
+    for (Stream stream : control.reversed()) {
+      if (isOver(stream) && !stream.isSending() && chosen.test(stream) && ++found > count) {
+        return true;
+      }
+    }
+    for (Stream stream : ready.reversed()) {
+      if (isOver(stream) && stream.isSending() && chosen.test(stream) && ++found > count) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isOver(Stream stream) {
+    return !stream.isReceiving() && !stream.isWritable() && !stream.isClosed();
+  }
+
+  /** Keeps the queues in proportion to the open streams, even while no credit lets them move. */
+  void forgetClosed(int openStreams) {
+    if (ready.size() + control.size() + writer.chunker.waiting() > 6 * openStreams + 64) {
+      ready.removeIf(Stream::isClosed);
+      control.removeIf(stream -> stream.isClosed() && !stream.owes(Frames.CANCEL));
+      writer.chunker.forgetClosed();
+    }
+  }
+
+  List<Stream> unopened() {
+    return ready.stream().filter(stream -> !stream.isOpened() && !stream.isClosed()).toList();
+  }
+}
