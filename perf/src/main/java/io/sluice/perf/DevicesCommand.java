@@ -1,8 +1,8 @@
 package io.sluice.perf;
 
 import io.sluice.fabrics.Fabrics;
-import io.sluice.perf.cli.Output;
-import io.sluice.perf.cli.Text;
+import io.sluice.perf.cli.Formats;
+import io.sluice.perf.cli.ResultPrinter;
 import io.sluice.verbs.Capabilities;
 import io.sluice.verbs.Device;
 import io.sluice.verbs.Fabric;
@@ -42,7 +42,7 @@ final class DevicesCommand implements Runnable {
 
   private record FoundGid(int index, String gid, String type) {}
 
-  @Mixin private Output output = new Output();
+  @Mixin private ResultPrinter output = new ResultPrinter();
 
   @Override
   public void run() {
@@ -102,25 +102,26 @@ final class DevicesCommand implements Runnable {
     listing
         .unavailable()
         .forEach(
-            (scheme, why) -> text.append(Text.format("%s://  unavailable%n  %s%n%n", scheme, why)));
+            (scheme, why) ->
+                text.append(Formats.format("%s://  unavailable%n  %s%n%n", scheme, why)));
     for (Found device : listing.devices()) {
       Capabilities can = device.capabilities();
       text.append(
-          Text.format(
+          Formats.format(
               "%s://  %s, %s%n",
               device.scheme(),
               device.name(),
               device.scheme().equals("rdma") ? can.linkLayer() : "a software NIC"));
       text.append(
-          Text.format(
+          Formats.format(
               "  limits    queue depth %,d, completions %,d, buffers %d, reads in flight %d, message %s%n",
               can.maxQueueDepth(),
               can.maxCompletions(),
               can.maxBuffers(),
               can.maxReadsInFlight(),
-              Text.bytes(can.maxMessageBytes())));
+              Formats.bytes(can.maxMessageBytes())));
       text.append(
-          Text.format(
+          Formats.format(
               "  features  %s%n",
               can.features().stream()
                   .map(feature -> feature.name().toLowerCase(Locale.ROOT))
@@ -129,14 +130,15 @@ final class DevicesCommand implements Runnable {
                   .strip()));
       for (FoundPort port : device.ports()) {
         text.append(
-            Text.format(
+            Formats.format(
                 "  port %-4d %s, MTU %d, LID %d%n",
                 port.number(), port.active() ? "active" : "down", port.mtuBytes(), port.lid()));
         port.gids()
             .forEach(
                 gid ->
                     text.append(
-                        Text.format("    GID %-3d %s %s%n", gid.index(), gid.gid(), gid.type())));
+                        Formats.format(
+                            "    GID %-3d %s %s%n", gid.index(), gid.gid(), gid.type())));
       }
       text.append('\n');
     }
@@ -147,7 +149,7 @@ final class DevicesCommand implements Runnable {
             ? "unknown"
             : memlock == UNLIMITED
                 ? "unlimited"
-                : Text.bytes(memlock.doubleValue())
+                : Formats.bytes(memlock.doubleValue())
                     + ". It caps the memory that rdma:// can register; ulimit -l raises it.");
   }
 }

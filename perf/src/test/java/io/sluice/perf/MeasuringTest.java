@@ -13,7 +13,7 @@ import io.sluice.latency.Run;
 import io.sluice.perf.Commands.Running;
 import io.sluice.perf.bench.BenchService;
 import io.sluice.perf.cli.Nodes;
-import io.sluice.perf.measure.Operation;
+import io.sluice.perf.measure.PingOperation;
 import io.sluice.perf.measure.Pinger;
 import io.sluice.verbs.Address;
 import java.io.IOException;
@@ -59,7 +59,7 @@ class MeasuringTest {
       Server server = serving.serve(listenOn, BenchService.on(serving, false).build()).block();
       Pinger pinger =
           new Pinger(pinging, Address.parse(server.address().toString()), 2, false, false);
-      for (Operation operation : Operation.values()) {
+      for (PingOperation operation : PingOperation.values()) {
         for (int size : sizes) {
           Run run = pinger.run(operation, size, load, () -> {});
           assertThat(run.problems()).as("%s of %d", operation, size).isEmpty();

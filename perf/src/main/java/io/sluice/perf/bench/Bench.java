@@ -42,8 +42,8 @@ public final class Bench {
   }
 
   /** Checks and counts messages, and replies once they end. */
-  public static Route.Channel<Payload, Tally> sink(Payloads payloads) {
-    return Route.channel("sluice.sink", payloads, Tally.CODEC);
+  public static Route.Channel<Payload, StreamTally> sink(Payloads payloads) {
+    return Route.channel("sluice.sink", payloads, StreamTally.CODEC);
   }
 
   private static byte[] bytes(List<Stall> stalls) {

@@ -59,16 +59,16 @@ public final class BenchService {
             });
   }
 
-  private Mono<Tally> count(Flux<Payload> messages) {
-    return Mono.create(reply -> messages.subscribe(new Counting(reply)));
+  private Mono<StreamTally> count(Flux<Payload> messages) {
+    return Mono.create(reply -> messages.subscribe(new SequenceChecker(reply)));
   }
 
-  private final class Counting extends BaseSubscriber<Payload> {
-    private final MonoSink<Tally> reply;
-    private final long allocatedBefore = Tally.allocatedSoFar();
+  private final class SequenceChecker extends BaseSubscriber<Payload> {
+    private final MonoSink<StreamTally> reply;
+    private final long allocatedBefore = StreamTally.allocatedSoFar();
     private long count;
 
-    Counting(MonoSink<Tally> reply) {
+    SequenceChecker(MonoSink<StreamTally> reply) {
       this.reply = reply;
     }
 
@@ -84,7 +84,7 @@ public final class BenchService {
 
     @Override
     protected void hookOnComplete() {
-      reply.success(new Tally(count, Tally.allocatedSoFar() - allocatedBefore));
+      reply.success(new StreamTally(count, StreamTally.allocatedSoFar() - allocatedBefore));
     }
 
     @Override

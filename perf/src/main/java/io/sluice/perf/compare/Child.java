@@ -7,7 +7,7 @@ import com.sun.management.ThreadMXBean;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.compare.contenders.Contender;
 import io.sluice.perf.compare.contenders.Round;
-import io.sluice.perf.compare.contenders.Work;
+import io.sluice.perf.compare.contenders.WorkSpec;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -36,28 +36,28 @@ public final class Child {
   private final ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
   private final Histogram latencies = new Histogram(Duration.ofHours(1).toNanos(), 3);
   private final Contender contender;
-  private final Work work;
-  private Contender.@Nullable Driver driver;
+  private final WorkSpec work;
+  private Contender.@Nullable RoundDriver driver;
 
-  private Child(Contender contender, Work work) {
+  private Child(Contender contender, WorkSpec work) {
     this.contender = contender;
     this.work = work;
   }
 
-  /** Takes an {@link Entry}, a {@link Workload}, whether to spin, and a folder. */
+  /** Takes an {@link ContenderId}, a {@link Workload}, whether to spin, and a folder. */
   public static void main(String[] args) throws Exception {
     Thread.setDefaultUncaughtExceptionHandler((_, cause) -> report(cause));
     Linux.dieWithParent();
     Workload workload = Workload.valueOf(args[1]);
-    Work work =
-        new Work(
+    WorkSpec work =
+        new WorkSpec(
             workload.shape,
             workload.size,
             Boolean.parseBoolean(args[2]),
             workload.crowd(),
             Path.of(args[3]));
     try {
-      new Child(Entry.valueOf(args[0]).create(), work).obey();
+      new Child(ContenderId.valueOf(args[0]).create(), work).obey();
     } catch (Exception | LinkageError e) {
       report(e);
     }
@@ -92,14 +92,14 @@ public final class Child {
     }
   }
 
-  private Run run(int operations) throws Exception {
+  private RoundResult run(int operations) throws Exception {
     latencies.reset();
     long before = threads.getTotalThreadAllocatedBytes();
     Round round = new Round(work.shape(), operations, latencies);
     requireNonNull(driver).start(round);
     long nanos = round.awaitNanos();
     long allocated = threads.getTotalThreadAllocatedBytes() - before;
-    return new Run(
+    return new RoundResult(
         operations,
         nanos,
         latencies.getValueAtPercentile(50),
@@ -112,12 +112,12 @@ public final class Child {
     return threads.getTotalThreadAllocatedBytes() - threads.getCurrentThreadAllocatedBytes();
   }
 
-  private Memory memory() throws IOException {
+  private MemoryUse memory() throws IOException {
     var heap = ManagementFactory.getMemoryMXBean();
     heap.gc();
     long used = heap.getHeapMemoryUsage().getUsed();
     List<String> totals = Files.readAllLines(Path.of("/proc/self/smaps_rollup"));
-    return new Memory(
+    return new MemoryUse(
         used, bytes(totals, "Pss_Anon:"), bytes(totals, "Pss_Shmem:"), contender.pinnedByFormula());
   }
 

@@ -1,7 +1,7 @@
 package io.sluice.perf.compare;
 
 import io.sluice.perf.cli.Failure;
-import io.sluice.perf.cli.Output;
+import io.sluice.perf.cli.ResultPrinter;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,11 +46,11 @@ public final class CompareCommand implements Callable<Integer> {
       names = "--contenders",
       paramLabel = "NAME",
       split = ",",
-      converter = EntryName.class,
+      converter = ContenderName.class,
       showDefaultValue = Visibility.NEVER,
       description =
           "Any of ${COMPLETION-CANDIDATES}. Peers alone bring the Sluice that they meet. Default: all.")
-  private Set<Entry> contenders = new LinkedHashSet<>();
+  private Set<ContenderId> contenders = new LinkedHashSet<>();
 
   @Option(names = "--rounds", paramLabel = "N", description = "Turns for each contender.")
   private int rounds = 15;
@@ -84,19 +84,19 @@ public final class CompareCommand implements Callable<Integer> {
           "A JVM flag for Sluice's processes alone; repeatable. {name} becomes the process's name.")
   private List<String> sluiceFlags = new ArrayList<>();
 
-  @Mixin private Output output;
+  @Mixin private ResultPrinter output;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Settings settings = settings();
-    List<Report.Table> tables = new ArrayList<>();
+    TournamentOptions settings = settings();
+    List<Comparison.Table> tables = new ArrayList<>();
     for (Workload workload : chosenWorkloads()) {
-      Set<Entry> entries = workload.entries(contenders);
+      Set<ContenderId> entries = workload.entries(contenders);
       output.note("Measuring " + workload + " with " + entries + "...");
       tables.add(Tournament.run(workload, entries, settings));
     }
-    Report report =
-        new Report(
+    Comparison report =
+        new Comparison(
             rounds,
             roundLength.toNanos(),
             warmup.toNanos(),
@@ -104,19 +104,19 @@ public final class CompareCommand implements Callable<Integer> {
             Runtime.getRuntime().availableProcessors(),
             Runtime.version().toString(),
             tables);
-    output.result(report, ReportText.of(report));
+    output.result(report, ComparisonText.of(report));
     failIfIncomplete(tables);
     return 0;
   }
 
-  private Settings settings() {
+  private TournamentOptions settings() {
     if (rounds < 1 || rounds > MAX_ROUNDS) {
       throw wrongUsage("--rounds must be from 1 to " + MAX_ROUNDS + ", not " + rounds + ".");
     }
     if (roundLength.toMillis() < 1 || roundLength.compareTo(MAX_ROUND_LENGTH) > 0) {
       throw wrongUsage("--round-length must be from 1ms to " + MAX_ROUND_LENGTH.toSeconds() + "s.");
     }
-    return new Settings(rounds, roundLength, warmup, idle == Idle.SPIN, sluiceFlags);
+    return new TournamentOptions(rounds, roundLength, warmup, idle == Idle.SPIN, sluiceFlags);
   }
 
   private List<Workload> chosenWorkloads() {
@@ -150,10 +150,10 @@ public final class CompareCommand implements Callable<Integer> {
   }
 
   /** A peer that is not installed is a failure only if it was asked for by name. */
-  private void failIfIncomplete(List<Report.Table> tables) {
-    for (Report.Table table : tables) {
-      for (Report.Standing standing : table.contenders()) {
-        boolean named = contenders.contains(Names.parse(Entry.values(), standing.name()));
+  private void failIfIncomplete(List<Comparison.Table> tables) {
+    for (Comparison.Table table : tables) {
+      for (Comparison.Standing standing : table.contenders()) {
+        boolean named = contenders.contains(Names.parse(ContenderId.values(), standing.name()));
         String why = standing.failure() == null && named ? standing.skipped() : standing.failure();
         if (why != null) {
           throw new Failure(standing.name() + " did not finish " + table.name() + ". " + why);
@@ -178,10 +178,10 @@ public final class CompareCommand implements Callable<Integer> {
     }
   }
 
-  static final class EntryName implements ITypeConverter<Entry> {
+  static final class ContenderName implements ITypeConverter<ContenderId> {
     @Override
-    public Entry convert(String text) {
-      return Names.parse(Entry.values(), text);
+    public ContenderId convert(String text) {
+      return Names.parse(ContenderId.values(), text);
     }
   }
 }

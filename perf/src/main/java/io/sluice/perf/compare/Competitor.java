@@ -18,25 +18,25 @@ final class Competitor implements AutoCloseable {
   private static final int RESTING_COMPILER_MILLIS = 50;
 
   private final List<Sample> samples = new ArrayList<>();
-  private final List<Run> runs = new ArrayList<>();
-  private final Entry entry;
+  private final List<RoundResult> runs = new ArrayList<>();
+  private final ContenderId entry;
   private final Workload workload;
-  private final Settings settings;
+  private final TournamentOptions settings;
   private @Nullable Runner runner;
-  private @Nullable Run latest;
-  private @Nullable Memory memory;
+  private @Nullable RoundResult latest;
+  private @Nullable MemoryUse memory;
   private @Nullable String skipped;
   private @Nullable String failure;
 
-  Competitor(Entry entry, Workload workload, Settings settings) {
+  Competitor(ContenderId entry, Workload workload, TournamentOptions settings) {
     this.entry = entry;
     this.workload = workload;
     this.settings = settings;
   }
 
   /** Starts its processes, warms them up and leaves them paused. */
-  void prepare(Scratch scratch) throws InterruptedException {
-    if (entry == Entry.UCX && !Ucx.isInstalled()) {
+  void prepare(ScratchFolder scratch) throws InterruptedException {
+    if (entry == ContenderId.UCX && !Ucx.isInstalled()) {
       skipped =
           "ucx_perftest is not on the PATH. Install it (package ucx-utils) to compare with UCX.";
       return;
@@ -44,7 +44,7 @@ final class Competitor implements AutoCloseable {
     try {
       var folder = scratch.folderFor(entry);
       runner =
-          entry == Entry.UCX
+          entry == ContenderId.UCX
               ? new Ucx(workload.size, folder)
               : JvmPair.start(entry, workload, settings, folder);
     } catch (IOException | Failure e) {
@@ -89,16 +89,16 @@ final class Competitor implements AutoCloseable {
     turn(awake -> memory = awake.memory());
   }
 
-  Report.Standing standing() {
-    long operations = runs.stream().mapToLong(Run::operations).sum();
+  Comparison.Standing standing() {
+    long operations = runs.stream().mapToLong(RoundResult::operations).sum();
     List<Long> allocations =
-        runs.stream().map(Run::allocatedBytes).filter(Objects::nonNull).toList();
+        runs.stream().map(RoundResult::allocatedBytes).filter(Objects::nonNull).toList();
     Double allocated =
         allocations.isEmpty()
             ? null
             : allocations.stream().mapToDouble(bytes -> bytes).sum() / operations;
     Spread value = samples.isEmpty() ? null : Spread.of(samples, Sample::value);
-    return new Report.Standing(
+    return new Comparison.Standing(
         entry.toString(),
         value,
         operations,
@@ -124,7 +124,7 @@ final class Competitor implements AutoCloseable {
   /**
    * Runs are counted, not timed, so that no stream reads the clock; the latest rate sets the count.
    */
-  private Run runFor(Runner awake, Duration time) throws IOException, InterruptedException {
+  private RoundResult runFor(Runner awake, Duration time) throws IOException, InterruptedException {
     double wanted =
         latest == null
             ? 0

@@ -21,12 +21,12 @@ final class JvmPair implements Runner {
   private final BlockingQueue<String> lines = new LinkedBlockingQueue<>(16);
 
   private final List<Process> processes = new ArrayList<>();
-  private final Entry entry;
+  private final ContenderId entry;
   private final Workload workload;
-  private final Settings settings;
+  private final TournamentOptions settings;
   private final Path folder;
 
-  private JvmPair(Entry entry, Workload workload, Settings settings, Path folder) {
+  private JvmPair(ContenderId entry, Workload workload, TournamentOptions settings, Path folder) {
     this.entry = entry;
     this.workload = workload;
     this.settings = settings;
@@ -34,7 +34,8 @@ final class JvmPair implements Runner {
   }
 
   /** Starts and connects the two. They die with the calling thread. */
-  static JvmPair start(Entry entry, Workload workload, Settings settings, Path folder)
+  static JvmPair start(
+      ContenderId entry, Workload workload, TournamentOptions settings, Path folder)
       throws IOException, InterruptedException {
     JvmPair pair = new JvmPair(entry, workload, settings, folder);
     try {
@@ -52,15 +53,15 @@ final class JvmPair implements Runner {
   }
 
   @Override
-  public Run run(int operations) throws InterruptedException {
+  public RoundResult run(int operations) throws InterruptedException {
     long before = ask(server(), "allocated", Long.class);
-    Run run = ask(client(), "run " + operations, Run.class);
+    RoundResult run = ask(client(), "run " + operations, RoundResult.class);
     return run.plusAllocated(ask(server(), "allocated", Long.class) - before);
   }
 
   @Override
-  public Memory memory() throws InterruptedException {
-    return ask(server(), "memory", Memory.class).plus(ask(client(), "memory", Memory.class));
+  public MemoryUse memory() throws InterruptedException {
+    return ask(server(), "memory", MemoryUse.class).plus(ask(client(), "memory", MemoryUse.class));
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.sluice.perf.compare;
 
-import io.sluice.perf.cli.Text;
+import io.sluice.perf.cli.Formats;
 
 /** The figure by which a workload is judged. */
 enum Metric {
@@ -15,7 +15,7 @@ enum Metric {
     this.title = title;
   }
 
-  double of(Run run, int size) {
+  double of(RoundResult run, int size) {
     return switch (this) {
       case P50_NS -> run.p50Nanos();
       case P99_NS -> run.p99Nanos();
@@ -34,9 +34,9 @@ enum Metric {
 
   String format(double value) {
     return switch (this) {
-      case P50_NS, P99_NS -> Text.time(value);
-      case MSG_PER_S -> Text.rate(value);
-      case BYTES_PER_S -> Text.bytes(value) + "/s";
+      case P50_NS, P99_NS -> Formats.time(value);
+      case MSG_PER_S -> Formats.rate(value);
+      case BYTES_PER_S -> Formats.bytes(value) + "/s";
     };
   }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** A contender's two processes, as the comparison sees them. */
 interface Runner extends AutoCloseable {
   /** Runs this many operations and checks each. */
-  Run run(int operations) throws IOException, InterruptedException;
+  RoundResult run(int operations) throws IOException, InterruptedException;
 
   /** From now until {@link #resume}, uses no processor time at all. */
   default void pause() {}
@@ -19,7 +19,7 @@ interface Runner extends AutoCloseable {
   }
 
   /** What the processes hold, if it can be told. */
-  default @Nullable Memory memory() throws IOException, InterruptedException {
+  default @Nullable MemoryUse memory() throws IOException, InterruptedException {
     return null;
   }
 

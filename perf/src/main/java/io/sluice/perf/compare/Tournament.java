@@ -10,11 +10,12 @@ final class Tournament {
 
   private Tournament() {}
 
-  static Report.Table run(Workload workload, Set<Entry> entries, Settings settings)
+  static Comparison.Table run(
+      Workload workload, Set<ContenderId> entries, TournamentOptions settings)
       throws IOException, InterruptedException {
     List<Competitor> competitors =
         entries.stream().map(entry -> new Competitor(entry, workload, settings)).toList();
-    try (Scratch scratch = new Scratch()) {
+    try (ScratchFolder scratch = new ScratchFolder()) {
       try {
         for (Competitor competitor : competitors) {
           competitor.prepare(scratch);
@@ -29,7 +30,7 @@ final class Tournament {
         competitors.forEach(Competitor::close);
       }
     }
-    return Report.Table.of(workload, competitors.stream().map(Competitor::standing).toList());
+    return Comparison.Table.of(workload, competitors.stream().map(Competitor::standing).toList());
   }
 
   private static void playRounds(List<Competitor> competitors, int rounds)

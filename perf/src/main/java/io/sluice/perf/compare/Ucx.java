@@ -42,7 +42,7 @@ final class Ucx implements Runner {
   }
 
   @Override
-  public Run run(int operations) throws IOException, InterruptedException {
+  public RoundResult run(int operations) throws IOException, InterruptedException {
     try {
       int port = freePort();
       Process server = launch("server", "-p " + port);
@@ -64,7 +64,7 @@ final class Ucx implements Runner {
       if (!ended || !result.find()) {
         throw new Failure(PROGRAM + " gave no result: " + output("client"));
       }
-      return new Run(
+      return new RoundResult(
           operations,
           Math.round(operations * 1e9 / Double.parseDouble(result.group(1))),
           0,

@@ -1,19 +1,19 @@
 package io.sluice.perf.compare;
 
-import static io.sluice.perf.compare.Entry.AERON_IPC;
-import static io.sluice.perf.compare.Entry.AERON_UDP;
-import static io.sluice.perf.compare.Entry.AGRONA;
-import static io.sluice.perf.compare.Entry.GRPC;
-import static io.sluice.perf.compare.Entry.GRPC_ON_SLUICE;
-import static io.sluice.perf.compare.Entry.NETTY;
-import static io.sluice.perf.compare.Entry.NETTY_ON_SLUICE;
-import static io.sluice.perf.compare.Entry.RSOCKET;
-import static io.sluice.perf.compare.Entry.SLUICE_CROWDED;
-import static io.sluice.perf.compare.Entry.SLUICE_SHM;
-import static io.sluice.perf.compare.Entry.SLUICE_TCP;
-import static io.sluice.perf.compare.Entry.UCX;
+import static io.sluice.perf.compare.ContenderId.AERON_IPC;
+import static io.sluice.perf.compare.ContenderId.AERON_UDP;
+import static io.sluice.perf.compare.ContenderId.AGRONA;
+import static io.sluice.perf.compare.ContenderId.GRPC;
+import static io.sluice.perf.compare.ContenderId.GRPC_ON_SLUICE;
+import static io.sluice.perf.compare.ContenderId.NETTY;
+import static io.sluice.perf.compare.ContenderId.NETTY_ON_SLUICE;
+import static io.sluice.perf.compare.ContenderId.RSOCKET;
+import static io.sluice.perf.compare.ContenderId.SLUICE_CROWDED;
+import static io.sluice.perf.compare.ContenderId.SLUICE_SHM;
+import static io.sluice.perf.compare.ContenderId.SLUICE_TCP;
+import static io.sluice.perf.compare.ContenderId.UCX;
 
-import io.sluice.perf.compare.contenders.Work.Shape;
+import io.sluice.perf.compare.contenders.WorkSpec.Shape;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -95,7 +95,7 @@ enum Workload {
   }
 
   /** A ratio to report, the subject's figure over the peer's. */
-  record Match(Entry subject, Entry peer, @Nullable Double target) {}
+  record Match(ContenderId subject, ContenderId peer, @Nullable Double target) {}
 
   /** The connections that a crowded contender opens. */
   int crowd() {
@@ -107,9 +107,9 @@ enum Workload {
   }
 
   /** Who runs: all if none is named. Naming only peers brings the Sluice that they meet. */
-  Set<Entry> entries(Set<Entry> named) {
-    boolean onlyPeers = named.stream().noneMatch(Entry::isSluice);
-    Set<Entry> entries = EnumSet.noneOf(Entry.class);
+  Set<ContenderId> entries(Set<ContenderId> named) {
+    boolean onlyPeers = named.stream().noneMatch(ContenderId::isSluice);
+    Set<ContenderId> entries = EnumSet.noneOf(ContenderId.class);
     for (Match match : matches) {
       boolean peerRuns = named.isEmpty() || named.contains(match.peer());
       if (peerRuns) {

@@ -7,10 +7,10 @@ import io.sluice.RemoteRegion;
 import io.sluice.latency.Load;
 import io.sluice.latency.Run;
 import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Jvm;
 import io.sluice.perf.cli.Nodes;
-import io.sluice.perf.cli.Text;
-import io.sluice.perf.measure.Operation;
+import io.sluice.perf.measure.PingOperation;
 import io.sluice.perf.measure.Pinger;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Scheme;
@@ -86,7 +86,7 @@ public final class DemoCommand implements Callable<Integer> {
   private static void showBackpressure(Connection connection) throws InterruptedException {
     say("%n1. A slow subscriber here holds back an endless publisher there.%n");
     say("   %14s %14s %14s", "requested", "produced there", "received");
-    Counting subscriber = new Counting();
+    SlowSubscriber subscriber = new SlowSubscriber();
     connection.stream(DemoServer.NUMBERS, 0).subscribe(subscriber);
     long requested = 0;
     for (int more : new int[] {3, 0, 5, 0, 100_000}) {
@@ -126,7 +126,7 @@ public final class DemoCommand implements Callable<Integer> {
     say("   %-6s %12s %10s %10s %10s", "", "round trips", "p50", "p99", "p99.9");
     Load load =
         Load.oneAtATime().withWarmup(Duration.ofMillis(1200)).withDuration(Duration.ofMillis(600));
-    for (Operation operation : Operation.values()) {
+    for (PingOperation operation : PingOperation.values()) {
       Run run = pinger.run(operation, 64, load, () -> {});
       if (!run.isValid()) {
         throw new Failure("The " + operation + " run is invalid. " + run.problems().getFirst());
@@ -143,15 +143,15 @@ public final class DemoCommand implements Callable<Integer> {
 
   private static String at(Run run, double percentile) {
     return run.hasSamplesFor(percentile)
-        ? Text.time((double) run.percentileNanos(percentile))
+        ? Formats.time((double) run.percentileNanos(percentile))
         : "too few";
   }
 
   private static void say(String format, Object... arguments) {
-    System.out.println(Text.format(format, arguments));
+    System.out.println(Formats.format(format, arguments));
   }
 
-  private static final class Counting extends BaseSubscriber<Long> {
+  private static final class SlowSubscriber extends BaseSubscriber<Long> {
     final AtomicLong received = new AtomicLong();
 
     @Override

@@ -23,7 +23,7 @@ final class Echo extends Mono<Void> {
   private final Payloads payloads = new Payloads();
   private final ArrayDeque<CoreSubscriber<? super Void>> waiting = new ArrayDeque<>();
   private final int size;
-  private final Replies replies = new Replies();
+  private final EchoReplies replies = new EchoReplies();
   private @Nullable Subscriber<? super Payload> channel;
   private @Nullable Throwable failure;
   private long demand;
@@ -33,7 +33,7 @@ final class Echo extends Mono<Void> {
 
   Echo(Connection connection, int size) {
     this.size = size;
-    connection.channel(Bench.echo(payloads), new Requests()).subscribe(replies);
+    connection.channel(Bench.echo(payloads), new EchoRequests()).subscribe(replies);
   }
 
   @Override
@@ -60,7 +60,7 @@ final class Echo extends Mono<Void> {
     }
   }
 
-  private final class Requests implements Publisher<Payload>, Subscription {
+  private final class EchoRequests implements Publisher<Payload>, Subscription {
     @Override
     public void subscribe(Subscriber<? super Payload> subscriber) {
       channel = subscriber;
@@ -79,7 +79,7 @@ final class Echo extends Mono<Void> {
     }
   }
 
-  private final class Replies extends BaseSubscriber<Payload> {
+  private final class EchoReplies extends BaseSubscriber<Payload> {
     @Override
     protected void hookOnNext(Payload reply) {
       if (!reply.isNumber(answered) || reply.size() != size) {

@@ -3,9 +3,9 @@ package io.sluice.perf.measure;
 import io.sluice.latency.Load;
 import io.sluice.latency.Run;
 import io.sluice.perf.cli.Failure;
-import io.sluice.perf.cli.Output;
+import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Quantities;
-import io.sluice.perf.cli.Text;
+import io.sluice.perf.cli.ResultPrinter;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,7 @@ public final class PingCommand implements Callable<Integer> {
 
   @Mixin private Timing timing = new Timing();
   @Mixin private RoundTrips trips = new RoundTrips();
-  @Mixin private Output output = new Output();
+  @Mixin private ResultPrinter output = new ResultPrinter();
 
   @Override
   public Integer call() throws IOException {
@@ -42,8 +42,8 @@ public final class PingCommand implements Callable<Integer> {
     }
     Load load = trips.load(timing, rate);
     String what =
-        Text.format(
-            "pinging %s: %s of %s, %s", timing.address, trips.operation, Text.bytes(size), load);
+        Formats.format(
+            "pinging %s: %s of %s, %s", timing.address, trips.operation, Formats.bytes(size), load);
     trips.measure(
         timing, pinger -> finish(pinger.run(trips.operation, size, load, () -> output.note(what))));
     return 0;

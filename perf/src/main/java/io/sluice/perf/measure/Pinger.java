@@ -11,9 +11,9 @@ import io.sluice.latency.Measurement;
 import io.sluice.latency.Run;
 import io.sluice.perf.bench.Bench;
 import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Nodes;
-import io.sluice.perf.cli.Terminal;
-import io.sluice.perf.cli.Text;
+import io.sluice.perf.cli.Tty;
 import io.sluice.verbs.Address;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -74,14 +74,14 @@ public final class Pinger {
   }
 
   /** Blocks for one run, showing a live line on a terminal. {@code onStart} runs as it begins. */
-  public Run run(Operation operation, int size, Load load, Runnable onStart) {
-    List<Operation.Prepared> prepared =
+  public Run run(PingOperation operation, int size, Load load, Runnable onStart) {
+    List<PingOperation.Prepared> prepared =
         connections.stream().map(connection -> operation.prepare(node, connection, size)).toList();
     Generator generator =
-        Generator.calling(prepared.stream().map(Operation.Prepared::call).toList())
+        Generator.calling(prepared.stream().map(PingOperation.Prepared::call).toList())
             .label("address", address)
             .label("op", operation)
-            .label("size", Text.bytes(size))
+            .label("size", Formats.bytes(size))
             .label("idle", spins ? "spin" : "sleep");
     if (findsCauses) {
       watchStalls(generator, connections).watch(new RemoteWitness(connections.getFirst()));
@@ -113,21 +113,21 @@ public final class Pinger {
   private static void follow(Measurement measurement, Load load) {
     try {
       // With no line to draw, this thread stays asleep and off the pollers' cores.
-      while (!measurement.await(Terminal.isPresent() ? REDRAW : Duration.ofDays(1))) {
+      while (!measurement.await(Tty.isPresent() ? REDRAW : Duration.ofDays(1))) {
         Measurement.Progress progress = measurement.progress();
-        Terminal.show(
-            Text.format(
+        Tty.show(
+            Formats.format(
                 "%s, %s: %,d replies, p99 %s",
                 load,
                 progress.warmingUp() ? "warming up" : "measuring",
                 progress.received(),
-                Text.time((double) progress.recentP99Nanos())));
+                Formats.time((double) progress.recentP99Nanos())));
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new Failure("The run was interrupted.", e);
     } finally {
-      Terminal.clear();
+      Tty.clear();
     }
   }
 }

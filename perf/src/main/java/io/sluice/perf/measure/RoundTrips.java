@@ -4,8 +4,8 @@ import io.sluice.Node;
 import io.sluice.latency.Load;
 import io.sluice.latency.Run;
 import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Nodes;
-import io.sluice.perf.cli.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ final class RoundTrips {
       names = "--op",
       paramLabel = "echo|call|read|write",
       description = "What a round trip is.")
-  Operation operation = Operation.ECHO;
+  PingOperation operation = PingOperation.ECHO;
 
   @Option(names = "--poisson", description = "Space requests at random, not evenly.")
   boolean poisson;
@@ -71,7 +71,7 @@ final class RoundTrips {
     if ((long) size * connections > Nodes.MAX_MESSAGE_BYTES) {
       throw timing.wrong(
           "The size times the connections is over the limit of "
-              + Text.bytes(Nodes.MAX_MESSAGE_BYTES)
+              + Formats.bytes(Nodes.MAX_MESSAGE_BYTES)
               + ". Lower one of them.");
     }
   }

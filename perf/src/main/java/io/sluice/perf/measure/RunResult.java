@@ -20,11 +20,11 @@ record RunResult(
     long maxNs,
     List<String> tooFewSamples,
     List<String> problems,
-    List<Share> causes) {
+    List<CauseShare> causes) {
 
-  record Share(String cause, boolean atServer, long requests, long worstNs) {}
+  record CauseShare(String cause, boolean atServer, long requests, long worstNs) {}
 
-  static RunResult of(Run run, Operation operation, int size) {
+  static RunResult of(Run run, PingOperation operation, int size) {
     return new RunResult(
         operation.toString(),
         size,
@@ -47,7 +47,7 @@ record RunResult(
         run.causes().stream()
             .map(
                 blame ->
-                    new Share(
+                    new CauseShare(
                         blame.cause().name(),
                         blame.atServer(),
                         blame.requests(),

@@ -9,13 +9,13 @@ import io.sluice.latency.Load;
 import io.sluice.perf.bench.Bench;
 import io.sluice.perf.bench.Payload;
 import io.sluice.perf.bench.Payloads;
-import io.sluice.perf.bench.Tally;
+import io.sluice.perf.bench.StreamTally;
 import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Nodes;
-import io.sluice.perf.cli.Output;
 import io.sluice.perf.cli.Quantities;
-import io.sluice.perf.cli.Terminal;
-import io.sluice.perf.cli.Text;
+import io.sluice.perf.cli.ResultPrinter;
+import io.sluice.perf.cli.Tty;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -34,7 +34,7 @@ public final class StreamCommand implements Runnable {
   // So that the compiler has seen a stream end and another begin before the measured one does.
   private static final int WARMUP_STREAMS = 8;
 
-  private record Result(
+  private record StreamResult(
       int size,
       long messages,
       double seconds,
@@ -55,7 +55,7 @@ public final class StreamCommand implements Runnable {
 
   @Mixin private Timing timing = new Timing();
   @Mixin private Nodes nodes = new Nodes();
-  @Mixin private Output output = new Output();
+  @Mixin private ResultPrinter output = new ResultPrinter();
 
   private final Payloads payloads = new Payloads();
 
@@ -66,36 +66,36 @@ public final class StreamCommand implements Runnable {
     try (Node node = nodes.create()) {
       Connection connection = Nodes.connect(node, timing.address, "serve");
       nodes.sayIfSpinning();
-      output.note("streaming to " + timing.address + ": messages of " + Text.bytes(size));
+      output.note("streaming to " + timing.address + ": messages of " + Formats.bytes(size));
       for (int i = 0; i < WARMUP_STREAMS && times.warmup().isPositive(); i++) {
-        Terminal.show("warming up");
+        Tty.show("warming up");
         stream(connection, times.warmup().dividedBy(WARMUP_STREAMS));
       }
-      Terminal.show("measuring");
-      Result result = stream(connection, times.duration());
-      Terminal.clear();
+      Tty.show("measuring");
+      StreamResult result = stream(connection, times.duration());
+      Tty.clear();
       output.result(
           result,
-          Text.format(
+          Formats.format(
               "%,d messages in %.2f s: %s, %s/s%n%.4f bytes allocated for each message, both processes counted%n%.4f work requests and %.4f doorbells for each, at the sender",
               result.messages(),
               result.seconds(),
-              Text.rate(result.msgPerS()),
-              Text.bytes(result.bytesPerS()),
+              Formats.rate(result.msgPerS()),
+              Formats.bytes(result.bytesPerS()),
               result.allocatedBytesPerMsg(),
               result.workRequestsPerMsg(),
               result.doorbellsPerMsg()));
     } catch (SluiceException e) {
       throw new Failure("The stream to " + timing.address + " failed. " + e.getMessage(), e);
     } finally {
-      Terminal.clear();
+      Tty.clear();
     }
   }
 
   /** The time runs until the server says that it has checked the last message. */
-  private Result stream(Connection connection, Duration length) {
-    Source source = new Source(payloads, size);
-    Mono<Tally> reply =
+  private StreamResult stream(Connection connection, Duration length) {
+    PayloadSource source = new PayloadSource(payloads, size);
+    Mono<StreamTally> reply =
         Nodes.expecting(
             "serve",
             timing.address,
@@ -103,22 +103,22 @@ public final class StreamCommand implements Runnable {
     Counters counters = connection.counters();
     long requestsBefore = counters.get(Counter.WORK_REQUESTS);
     long doorbellsBefore = counters.get(Counter.DOORBELLS);
-    long allocatedBefore = Tally.allocatedSoFar();
+    long allocatedBefore = StreamTally.allocatedSoFar();
     long start = System.nanoTime();
     connection
         .scheduler()
         .schedule(() -> source.ended = true, length.toNanos(), TimeUnit.NANOSECONDS);
-    Tally tally = Nodes.await(reply);
+    StreamTally tally = Nodes.await(reply);
     double seconds = (System.nanoTime() - start) / 1e9;
-    long allocated = Tally.allocatedSoFar() - allocatedBefore;
+    long allocated = StreamTally.allocatedSoFar() - allocatedBefore;
     if (tally.messages() != source.sent) {
       throw new Failure(
-          Text.format(
+          Formats.format(
               "%,d messages were sent and %,d arrived. Report this as a bug.",
               source.sent, tally.messages()));
     }
     double rate = tally.messages() / seconds;
-    return new Result(
+    return new StreamResult(
         size,
         tally.messages(),
         seconds,
@@ -132,13 +132,13 @@ public final class StreamCommand implements Runnable {
   }
 
   /** Runs on the poller, which is what requests from it. It emits at least one message. */
-  private static final class Source implements Consumer<SynchronousSink<Payload>> {
+  private static final class PayloadSource implements Consumer<SynchronousSink<Payload>> {
     private final Payloads payloads;
     private final int size;
     long sent;
     boolean ended;
 
-    Source(Payloads payloads, int size) {
+    PayloadSource(Payloads payloads, int size) {
       this.payloads = payloads;
       this.size = size;
     }

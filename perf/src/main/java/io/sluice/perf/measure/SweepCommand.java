@@ -4,9 +4,9 @@ import io.sluice.latency.Load;
 import io.sluice.latency.Run;
 import io.sluice.latency.Sweep;
 import io.sluice.perf.cli.Failure;
-import io.sluice.perf.cli.Output;
+import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Quantities;
-import io.sluice.perf.cli.Text;
+import io.sluice.perf.cli.ResultPrinter;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
 public final class SweepCommand implements Callable<Integer> {
   private static final double FIRST_RATE = 50_000;
 
-  private record Result(long p99LimitNs, List<Best> best, List<RunResult> runs) {}
+  private record SweepResult(long p99LimitNs, List<Best> best, List<RunResult> runs) {}
 
   private record Best(int size, @Nullable Double rate) {}
 
@@ -60,7 +60,7 @@ public final class SweepCommand implements Callable<Integer> {
 
   @Mixin private Timing timing = new Timing();
   @Mixin private RoundTrips trips = new RoundTrips();
-  @Mixin private Output output = new Output();
+  @Mixin private ResultPrinter output = new ResultPrinter();
 
   private final Map<String, Run> runs = new LinkedHashMap<>();
 
@@ -75,7 +75,7 @@ public final class SweepCommand implements Callable<Integer> {
   }
 
   private void sweep(Pinger pinger, List<Load> loads) {
-    Result result = new Result(p99.toNanos(), new ArrayList<>(), new ArrayList<>());
+    SweepResult result = new SweepResult(p99.toNanos(), new ArrayList<>(), new ArrayList<>());
     StringBuilder text = new StringBuilder();
     try {
       for (int size : new LinkedHashSet<>(sizes)) {
@@ -90,11 +90,11 @@ public final class SweepCommand implements Callable<Integer> {
           result.runs().add(RunResult.of(run, trips.operation, size));
         }
         text.append(
-            Text.format(
+            Formats.format(
                 "%s: the highest rate with p99 within %s is %s%n",
-                Text.bytes(size),
-                Text.time((double) p99.toNanos()),
-                best == null ? "none of these" : Text.rate(best)));
+                Formats.bytes(size),
+                Formats.time((double) p99.toNanos()),
+                best == null ? "none of these" : Formats.rate(best)));
       }
     } catch (RuntimeException e) {
       if (trips.folder == null) {
@@ -133,12 +133,12 @@ public final class SweepCommand implements Callable<Integer> {
   }
 
   private static String row(int size, Run run) {
-    return Text.format(
+    return Formats.format(
             "%9s %9s   p50 %8s   p99 %8s   %s",
-            Text.bytes(size),
-            Text.rate(run.load().rate()),
-            Text.time((double) run.percentileNanos(50)),
-            Text.time((double) run.percentileNanos(99)),
+            Formats.bytes(size),
+            Formats.rate(run.load().rate()),
+            Formats.time((double) run.percentileNanos(50)),
+            Formats.time((double) run.percentileNanos(99)),
             !run.isValid()
                 ? "invalid: " + run.problems().getFirst()
                 : run.hasSamplesFor(99) ? "" : "too few samples")

@@ -1,8 +1,8 @@
 package io.sluice.perf.measure;
 
 import io.sluice.latency.Load;
+import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Nodes;
-import io.sluice.perf.cli.Text;
 import io.sluice.verbs.Address;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -48,9 +48,9 @@ final class Timing {
     if (bytes > Nodes.MAX_MESSAGE_BYTES) {
       throw wrong(
           "A size of "
-              + Text.count(bytes)
+              + Formats.count(bytes)
               + " bytes is over the limit of "
-              + Text.bytes(Nodes.MAX_MESSAGE_BYTES)
+              + Formats.bytes(Nodes.MAX_MESSAGE_BYTES)
               + ". Choose a smaller one.");
     }
   }

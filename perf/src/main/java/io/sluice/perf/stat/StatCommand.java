@@ -1,7 +1,7 @@
 package io.sluice.perf.stat;
 
-import io.sluice.perf.cli.Output;
-import io.sluice.perf.cli.Text;
+import io.sluice.perf.cli.Formats;
+import io.sluice.perf.cli.ResultPrinter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +31,7 @@ public final class StatCommand implements Callable<Integer> {
 
   private record Column(String heading, String counter) {}
 
-  private record Result(long pid, List<Snapshot> nodes) {}
+  private record StatResult(long pid, List<Snapshot> nodes) {}
 
   @Parameters(
       paramLabel = "PID",
@@ -39,7 +39,7 @@ public final class StatCommand implements Callable<Integer> {
       description = "The id of a process on this host that runs a Sluice node.")
   private long pid;
 
-  @Mixin private final Output output = new Output();
+  @Mixin private final ResultPrinter output = new ResultPrinter();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -48,15 +48,15 @@ public final class StatCommand implements Callable<Integer> {
     for (int i = 0; i < nodes.size(); i++) {
       Snapshot node = nodes.get(i);
       text.append(
-          Text.format(
+          Formats.format(
               "Node %d of process %d, %s ago%s%n",
               i + 1,
               pid,
-              Text.time(node.ageMs() * 1e6),
+              Formats.time(node.ageMs() * 1e6),
               node.ageMs() > STALE_MILLIS ? ": the process is stopped or starved" : ""));
       text.append(sums(node)).append(connections(node));
     }
-    output.result(new Result(pid, nodes), text.toString());
+    output.result(new StatResult(pid, nodes), text.toString());
     return 0;
   }
 
@@ -84,9 +84,9 @@ public final class StatCommand implements Callable<Integer> {
   private static String show(String name, Map<String, Long> counters) {
     long value = counters.getOrDefault(name, 0L);
     if (name.endsWith("_nanos")) {
-      return Text.time((double) value);
+      return Formats.time((double) value);
     }
-    return name.contains("bytes") ? Text.bytes((double) value) : Text.count(value);
+    return name.contains("bytes") ? Formats.bytes((double) value) : Formats.count(value);
   }
 
   /** The first column to the left and the others to the right, and then an empty line. */
@@ -100,7 +100,7 @@ public final class StatCommand implements Callable<Integer> {
     StringBuilder text = new StringBuilder();
     for (List<String> row : rows) {
       for (int i = 0; i < widths.length; i++) {
-        text.append(Text.format("  %" + (i == 0 ? -widths[i] : widths[i]) + "s", row.get(i)));
+        text.append(Formats.format("  %" + (i == 0 ? -widths[i] : widths[i]) + "s", row.get(i)));
       }
       text.append('\n');
     }

@@ -8,7 +8,7 @@ import io.sluice.Settings;
 import io.sluice.SluiceException;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Nodes;
-import io.sluice.perf.cli.Terminal;
+import io.sluice.perf.cli.Tty;
 import io.sluice.verbs.Address;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ import reactor.core.publisher.Sinks;
 public final class RecvCommand implements Callable<Integer> {
   private static final Duration TIME_TO_REPLY = Duration.ofSeconds(15);
 
-  private record Sender(Flux<byte[]> chunks, long length) {}
+  private record AcceptedSender(Flux<byte[]> chunks, long length) {}
 
   @Parameters(
       index = "0",
@@ -45,22 +45,23 @@ public final class RecvCommand implements Callable<Integer> {
 
   @Mixin private Nodes nodes = new Nodes(Settings.Idle.SLEEP);
 
-  private final CompletableFuture<Sender> sender = new CompletableFuture<>();
+  private final CompletableFuture<AcceptedSender> sender = new CompletableFuture<>();
   private final Sinks.One<Long> reply = Sinks.one();
 
   @Override
   public Integer call() throws IOException {
-    try (Destination destination =
-            isPiped() ? Destination.standardOutput() : Destination.file(file);
+    try (FileDestination destination =
+            isPiped() ? FileDestination.standardOutput() : FileDestination.file(file);
         Node node = nodes.create()) {
       Server server =
           nodes.serve(
-              node, address, Service.builder().channel(Transfer.ROUTE, this::admit).build());
-      Mono<Sender> closed =
+              node, address, Service.builder().channel(FileTransfer.ROUTE, this::admit).build());
+      Mono<AcceptedSender> closed =
           server
               .onClose()
               .then(Mono.error(() -> new Failure("Listening ended before a sender came.")));
-      Sender first = Nodes.await(Mono.firstWithSignal(Mono.fromFuture(sender, true), closed));
+      AcceptedSender first =
+          Nodes.await(Mono.firstWithSignal(Mono.fromFuture(sender, true), closed));
       try {
         System.err.println("received " + receive(first, destination));
       } catch (SluiceException e) {
@@ -80,11 +81,11 @@ public final class RecvCommand implements Callable<Integer> {
   }
 
   private Mono<Long> admit(CallInfo call, Flux<byte[]> chunks) {
-    String length = call.headers().getOrDefault(Transfer.LENGTH, "");
+    String length = call.headers().getOrDefault(FileTransfer.LENGTH, "");
     return sender.complete(
-            new Sender(
+            new AcceptedSender(
                 chunks,
-                length.matches("\\d{1,18}") ? Long.parseLong(length) : Transfer.UNKNOWN_LENGTH))
+                length.matches("\\d{1,18}") ? Long.parseLong(length) : FileTransfer.UNKNOWN_LENGTH))
         ? reply.asMono()
         : Mono.error(
             SluiceException.application(
@@ -92,10 +93,10 @@ public final class RecvCommand implements Callable<Integer> {
                 "It is busy with another sender. Start a second sluice recv on another address."));
   }
 
-  private String receive(Sender from, Destination destination) {
-    try (Transfer transfer =
-        new Transfer(from.length(), isPiped() && Terminal.isStandardOutput())) {
-      for (byte[] chunk : from.chunks().toIterable(Transfer.CHUNKS_AHEAD)) {
+  private String receive(AcceptedSender from, FileDestination destination) {
+    try (FileTransfer transfer =
+        new FileTransfer(from.length(), isPiped() && Tty.isStandardOutput())) {
+      for (byte[] chunk : from.chunks().toIterable(FileTransfer.CHUNKS_AHEAD)) {
         destination.write(chunk);
         transfer.add(chunk);
       }

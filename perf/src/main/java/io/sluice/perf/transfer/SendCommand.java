@@ -5,9 +5,9 @@ import io.sluice.Node;
 import io.sluice.Settings;
 import io.sluice.SluiceException;
 import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Nodes;
-import io.sluice.perf.cli.Terminal;
-import io.sluice.perf.cli.Text;
+import io.sluice.perf.cli.Tty;
 import io.sluice.verbs.Address;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -45,22 +45,24 @@ public final class SendCommand implements Callable<Integer> {
     if (!piped && Files.isDirectory(file)) {
       throw new Failure(file + " is a folder. Send one file, or pipe in an archive made by tar.");
     }
-    long length = !piped && Files.isRegularFile(file) ? Files.size(file) : Transfer.UNKNOWN_LENGTH;
+    long length =
+        !piped && Files.isRegularFile(file) ? Files.size(file) : FileTransfer.UNKNOWN_LENGTH;
     String summary;
     try (InputStream input =
             piped ? new FileInputStream(FileDescriptor.in) : Files.newInputStream(file);
         Node node = nodes.create()) {
       Caller receiver =
-          Nodes.connect(node, address, "recv").withHeader(Transfer.LENGTH, Long.toString(length));
-      boolean typed = piped && Terminal.isStandardInput();
+          Nodes.connect(node, address, "recv")
+              .withHeader(FileTransfer.LENGTH, Long.toString(length));
+      boolean typed = piped && Tty.isStandardInput();
       if (typed) {
         System.err.println("sending what you type; Ctrl-D ends it");
       }
-      try (Transfer transfer = new Transfer(length, typed)) {
+      try (FileTransfer transfer = new FileTransfer(length, typed)) {
         long written = send(receiver, chunks(input).doOnNext(transfer::add));
         if (written != transfer.bytes()) {
           throw new Failure(
-              Text.format(
+              Formats.format(
                   "%,d bytes were sent and %,d written. Report this as a bug.",
                   transfer.bytes(), written));
         }
@@ -74,7 +76,7 @@ public final class SendCommand implements Callable<Integer> {
   private long send(Caller receiver, Flux<byte[]> chunks) {
     try {
       return Nodes.await(
-          Nodes.expecting("recv", address, receiver.channel(Transfer.ROUTE, chunks).single()));
+          Nodes.expecting("recv", address, receiver.channel(FileTransfer.ROUTE, chunks).single()));
     } catch (SluiceException e) {
       throw new Failure("The receiver did not confirm the transfer. " + e.getMessage(), e);
     }
@@ -84,7 +86,7 @@ public final class SendCommand implements Callable<Integer> {
     return Flux.<byte[]>generate(
             sink -> {
               try {
-                byte[] chunk = new byte[Transfer.CHUNK_BYTES];
+                byte[] chunk = new byte[FileTransfer.CHUNK_BYTES];
                 int read = input.read(chunk);
                 if (read < 0) {
                   sink.complete();
@@ -96,6 +98,6 @@ public final class SendCommand implements Callable<Integer> {
               }
             })
         .subscribeOn(Schedulers.boundedElastic())
-        .limitRate(Transfer.CHUNKS_AHEAD);
+        .limitRate(FileTransfer.CHUNKS_AHEAD);
   }
 }

@@ -65,9 +65,9 @@ class QuantitiesTest {
 
   @Test
   void writesThreeDigits() {
-    assertThat(Text.time(850)).isEqualTo("850 ns");
-    assertThat(Text.time(1_254_000)).isEqualTo("1.25 ms");
-    assertThat(Text.bytes(4096)).isEqualTo("4 KiB");
-    assertThat(Text.rate(12_500_000)).isEqualTo("12.5M/s");
+    assertThat(Formats.time(850)).isEqualTo("850 ns");
+    assertThat(Formats.time(1_254_000)).isEqualTo("1.25 ms");
+    assertThat(Formats.bytes(4096)).isEqualTo("4 KiB");
+    assertThat(Formats.rate(12_500_000)).isEqualTo("12.5M/s");
   }
 }

@@ -50,19 +50,19 @@ class PairingTest {
         Pairing.pair(
             List.of(at(0, 900, FAR), at(1, 100, NEAR), at(2, 300, NEAR)),
             List.of(at(0, 600, FAR), at(1, 100, NEAR), at(2, 75, NEAR)));
-    var match = new Workload.Match(Entry.SLUICE_SHM, Entry.AERON_IPC, 1.75);
+    var match = new Workload.Match(ContenderId.SLUICE_SHM, ContenderId.AERON_IPC, 1.75);
 
-    Report.Ratio time = Report.Ratio.of(match, Metric.P50_NS, pairs);
+    Comparison.Ratio time = Comparison.Ratio.of(match, Metric.P50_NS, pairs);
 
     // The ratio of the medians would be 3.
     assertThat(time.ratio().median()).isEqualTo(1.5);
     assertThat(time.byProbe())
         .containsExactly(
-            new Report.Distance(NEAR, 2, 2.5, 200, 87.5),
-            new Report.Distance(FAR, 1, 1.5, 900, 600));
+            new Comparison.Distance(NEAR, 2, 2.5, 200, 87.5),
+            new Comparison.Distance(FAR, 1, 1.5, 900, 600));
     assertThat(time.met()).isTrue();
-    assertThat(Report.Ratio.of(match, Metric.MSG_PER_S, pairs).met()).isFalse();
-    assertThat(Report.Ratio.of(match, Metric.P50_NS, List.of()).met()).isNull();
+    assertThat(Comparison.Ratio.of(match, Metric.MSG_PER_S, pairs).met()).isFalse();
+    assertThat(Comparison.Ratio.of(match, Metric.P50_NS, List.of()).met()).isNull();
   }
 
   @Test

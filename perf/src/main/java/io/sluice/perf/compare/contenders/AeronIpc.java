@@ -3,15 +3,15 @@ package io.sluice.perf.compare.contenders;
 import io.aeron.CommonContext;
 import io.aeron.driver.Configuration;
 import io.aeron.driver.MediaDriver;
-import io.sluice.perf.compare.contenders.AeronPipe.Lane;
+import io.sluice.perf.compare.contenders.AeronPipe.AeronStream;
 import java.nio.file.Path;
 import java.util.function.LongConsumer;
 import org.agrona.concurrent.AgentInvoker;
 
 /** Aeron over shared memory, with the driver in the server's process. */
 public final class AeronIpc extends Polled {
-  private static final Lane REQUESTS = new Lane(CommonContext.IPC_CHANNEL, 1);
-  private static final Lane REPLIES = new Lane(CommonContext.IPC_CHANNEL, 2);
+  private static final AeronStream REQUESTS = new AeronStream(CommonContext.IPC_CHANNEL, 1);
+  private static final AeronStream REPLIES = new AeronStream(CommonContext.IPC_CHANNEL, 2);
   private static final int TERM_BYTES = 1 << 20;
 
   /**
@@ -22,7 +22,7 @@ public final class AeronIpc extends Polled {
   private static final int IDLE_POLLS_PER_DRIVER_TURN = 1 << 16;
 
   @Override
-  public String serve(Work work) {
+  public String serve(WorkSpec work) {
     Path folder = work.folder().resolve("aeron");
     AgentInvoker driver =
         MediaDriver.launch(
@@ -33,24 +33,24 @@ public final class AeronIpc extends Polled {
     answer(
         work,
         () ->
-            new Server(
+            new ServerPipe(
                 new AeronPipe(work, folder, driver, REPLIES, REQUESTS), driver, work.size()));
     return folder.toString();
   }
 
   @Override
-  public Driver connect(Work work, String address) {
+  public RoundDriver connect(WorkSpec work, String address) {
     return drive(work, new AeronPipe(work, Path.of(address), null, REQUESTS, REPLIES));
   }
 
-  private static final class Server implements Pipe {
+  private static final class ServerPipe implements PolledPipe {
     private final AeronPipe pipe;
     private final AgentInvoker driver;
     private final int messagesPerDriverTurn;
     private int messages;
     private int idlePolls;
 
-    Server(AeronPipe pipe, AgentInvoker driver, int size) {
+    ServerPipe(AeronPipe pipe, AgentInvoker driver, int size) {
       this.pipe = pipe;
       this.driver = driver;
       messagesPerDriverTurn = BYTES_PER_DRIVER_TURN / size;

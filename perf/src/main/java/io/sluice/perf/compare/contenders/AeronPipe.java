@@ -19,20 +19,21 @@ import org.agrona.concurrent.NoOpLock;
 import org.jspecify.annotations.Nullable;
 
 /** An exclusive publication that is written in place, and the one image of a subscription. */
-final class AeronPipe implements Polled.Pipe, FragmentHandler {
+final class AeronPipe implements Polled.PolledPipe, FragmentHandler {
   private static final int FRAGMENT_LIMIT = 256;
 
   /** A process is stopped while others have their turn, which must not look like its death. */
   private static final Duration PATIENCE = Duration.ofDays(1);
 
   private final BufferClaim claim = new BufferClaim();
-  private final Payload payload;
+  private final CheckedPayload payload;
   private final ExclusivePublication publication;
   private final Image image;
   private LongConsumer receiver = _ -> {};
 
   /** Waits until both directions are connected. */
-  AeronPipe(Work work, Path folder, @Nullable AgentInvoker driver, Lane out, Lane in) {
+  AeronPipe(
+      WorkSpec work, Path folder, @Nullable AgentInvoker driver, AeronStream out, AeronStream in) {
     Aeron aeron =
         Aeron.connect(
             new Aeron.Context()
@@ -43,7 +44,7 @@ final class AeronPipe implements Polled.Pipe, FragmentHandler {
                 .preTouchMappedMemory(true)
                 .driverTimeoutMs(PATIENCE.toMillis())
                 .errorHandler(Fatal::report));
-    payload = new Payload(work.size());
+    payload = new CheckedPayload(work.size());
     var subscription = aeron.addSubscription(in.channel(), in.stream());
     publication = aeron.addExclusivePublication(out.channel(), out.stream());
     while (!publication.isConnected() || subscription.hasNoImages()) {
@@ -57,7 +58,7 @@ final class AeronPipe implements Polled.Pipe, FragmentHandler {
   }
 
   /** One direction. */
-  record Lane(String channel, int stream) {}
+  record AeronStream(String channel, int stream) {}
 
   /** A driver with no thread: two cores have none to spare, so the application's invokes it. */
   static MediaDriver.Context driverIn(Path folder) {

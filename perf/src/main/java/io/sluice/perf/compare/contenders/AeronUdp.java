@@ -1,7 +1,7 @@
 package io.sluice.perf.compare.contenders;
 
 import io.aeron.driver.MediaDriver;
-import io.sluice.perf.compare.contenders.AeronPipe.Lane;
+import io.sluice.perf.compare.contenders.AeronPipe.AeronStream;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -17,7 +17,7 @@ public final class AeronUdp extends Polled {
   private static final int MTU_BYTES = 16 << 10;
 
   @Override
-  public String serve(Work work) throws SocketException {
+  public String serve(WorkSpec work) throws SocketException {
     int requests;
     int replies;
     InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -31,7 +31,7 @@ public final class AeronUdp extends Polled {
   }
 
   @Override
-  public Driver connect(Work work, String address) {
+  public RoundDriver connect(WorkSpec work, String address) {
     String[] ports = address.split(":", 2);
     return drive(
         work,
@@ -42,16 +42,16 @@ public final class AeronUdp extends Polled {
             Integer.parseInt(ports[1])));
   }
 
-  private static Lane lane(int port) {
-    return new Lane("aeron:udp?interface=127.0.0.1|endpoint=127.0.0.1:" + port, 1);
+  private static AeronStream lane(int port) {
+    return new AeronStream("aeron:udp?interface=127.0.0.1|endpoint=127.0.0.1:" + port, 1);
   }
 
   /** Runs the driver whenever the application has to wait, so streams fill their datagrams. */
-  private static final class Invoking implements Pipe {
+  private static final class Invoking implements PolledPipe {
     private final AgentInvoker driver;
     private final AeronPipe pipe;
 
-    Invoking(Work work, Path folder, int outPort, int inPort) {
+    Invoking(WorkSpec work, Path folder, int outPort, int inPort) {
       driver =
           MediaDriver.launch(
                   AeronPipe.driverIn(folder)

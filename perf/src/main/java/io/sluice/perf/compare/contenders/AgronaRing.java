@@ -15,14 +15,14 @@ public final class AgronaRing extends Polled {
   private static final int READ_LIMIT = 256;
 
   @Override
-  public String serve(Work work) {
-    Pipe pipe = new Rings(work, "replies", "requests");
+  public String serve(WorkSpec work) {
+    PolledPipe pipe = new Rings(work, "replies", "requests");
     answer(work, () -> pipe);
     return work.folder().toString();
   }
 
   @Override
-  public Driver connect(Work work, String address) {
+  public RoundDriver connect(WorkSpec work, String address) {
     return drive(work, new Rings(work, "requests", "replies"));
   }
 
@@ -34,16 +34,16 @@ public final class AgronaRing extends Polled {
                 : IoUtil.mapNewFile(file, FILE_BYTES)));
   }
 
-  private static final class Rings implements Pipe, MessageHandler {
+  private static final class Rings implements PolledPipe, MessageHandler {
     private final OneToOneRingBuffer out;
     private final OneToOneRingBuffer in;
-    private final Payload payload;
+    private final CheckedPayload payload;
     private LongConsumer receiver = _ -> {};
 
-    Rings(Work work, String out, String in) {
+    Rings(WorkSpec work, String out, String in) {
       this.out = map(work.folder().resolve(out).toFile());
       this.in = map(work.folder().resolve(in).toFile());
-      payload = new Payload(work.size());
+      payload = new CheckedPayload(work.size());
     }
 
     @Override

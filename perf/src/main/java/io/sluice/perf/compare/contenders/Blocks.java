@@ -13,7 +13,7 @@ import reactor.core.publisher.Mono;
  * One-sided transfers of a block, one at a time. Each is checked by its last 8 bytes, which a
  * second, small transfer carries the other way.
  */
-final class Blocks implements Contender.Driver {
+final class Blocks implements Contender.RoundDriver {
   private final Connection connection;
   private final RemoteRegion remote;
   private final Region block;
@@ -21,17 +21,17 @@ final class Blocks implements Contender.Driver {
   private final long tail;
   private final boolean reads;
 
-  Blocks(Node node, Connection connection, Work work) {
+  Blocks(Node node, Connection connection, WorkSpec work) {
     this.connection = connection;
     remote = SluiceNode.await(connection.receive(RemoteRegion.codec()).next());
     block = node.allocate(work.size());
     stamp = node.allocate(Long.BYTES);
     tail = block.size() - Long.BYTES;
-    reads = work.shape() == Work.Shape.READ;
+    reads = work.shape() == WorkSpec.Shape.READ;
   }
 
   /** The server's part. */
-  static Mono<Void> offer(Node node, Connection connection, Work work) {
+  static Mono<Void> offer(Node node, Connection connection, WorkSpec work) {
     var exposure =
         connection.expose(node.allocate(work.size()), Access.REMOTE_READ, Access.REMOTE_WRITE);
     return connection
@@ -41,7 +41,7 @@ final class Blocks implements Contender.Driver {
 
   @Override
   public void start(Round round) {
-    new Calls<>(round, reads ? this::read : this::write, Long::longValue).next();
+    new CallLoop<>(round, reads ? this::read : this::write, Long::longValue).next();
   }
 
   private Mono<Long> read(long sequence) {

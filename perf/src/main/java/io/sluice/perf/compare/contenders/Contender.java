@@ -4,15 +4,15 @@ package io.sluice.perf.compare.contenders;
 public interface Contender {
   /**
    * Starts to answer on threads of its own. It reads each message in full; then it writes back one
-   * of the same sequence number or, if the work {@linkplain Work#isStream is a stream}, that many
-   * messages numbered from 0.
+   * of the same sequence number or, if the work {@linkplain WorkSpec#isStream is a stream}, that
+   * many messages numbered from 0.
    *
    * @return the address to connect to, which must be on this host's loopback or in its memory
    */
-  String serve(Work work) throws Exception;
+  String serve(WorkSpec work) throws Exception;
 
   /** Connects to what {@link #serve} started in the other process. */
-  Driver connect(Work work, String address) throws Exception;
+  RoundDriver connect(WorkSpec work, String address) throws Exception;
 
   /** The bytes that this process's connections pin by their documented formula; 0 without one. */
   default long pinnedByFormula() {
@@ -20,7 +20,7 @@ public interface Contender {
   }
 
   /** The client's end. */
-  interface Driver {
+  interface RoundDriver {
     /** Starts a round, which may end before this returns or later, on another thread. */
     void start(Round round) throws Exception;
   }

@@ -3,20 +3,20 @@ package io.sluice.perf.compare.contenders;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.Connection;
-import io.sluice.perf.compare.contenders.Messages.Message;
+import io.sluice.perf.compare.contenders.Messages.NumberedMessage;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
 
 /** Sends a round's echoes through one standing {@link Connection#exchange}, on its poller. */
-final class Echoes implements Contender.Driver, Runnable {
-  private final Sinks.Many<Message> requests =
+final class Echoes implements Contender.RoundDriver, Runnable {
+  private final Sinks.Many<NumberedMessage> requests =
       Sinks.unsafe().many().unicast().onBackpressureError();
   private final Messages messages;
   private final Scheduler poller;
   private final boolean paced;
   private @Nullable Round round;
-  private @Nullable Message unsent;
+  private @Nullable NumberedMessage unsent;
 
   Echoes(Connection connection, Messages messages, boolean paced) {
     this.messages = messages;
@@ -34,7 +34,7 @@ final class Echoes implements Contender.Driver, Runnable {
         });
   }
 
-  private void onEcho(Message echo) {
+  private void onEcho(NumberedMessage echo) {
     requireNonNull(round).receive(echo.sequence);
     if (!paced) {
       run();

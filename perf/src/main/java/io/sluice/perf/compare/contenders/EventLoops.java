@@ -14,14 +14,14 @@ final class EventLoops {
   private EventLoops() {}
 
   /** One epoll thread, which never blocks if the work asks for spinning. */
-  static EventLoopGroup single(Work work) {
+  static EventLoopGroup single(WorkSpec work) {
     SelectStrategy spin = (selectNow, _) -> selectNow.get();
     return single(
         work.spin() ? EpollIoHandler.newFactory(0, () -> spin) : EpollIoHandler.newFactory());
   }
 
   /** The same on Sluice, whose peers then meet in the work's folder. */
-  static EventLoopGroup single(Work work, SluiceTransport shm) {
+  static EventLoopGroup single(WorkSpec work, SluiceTransport shm) {
     System.setProperty("sluice.shm.dir", work.folder().resolve("shm").toString());
     return single((work.spin() ? shm.withSpin(Duration.ofDays(1)) : shm).ioHandlerFactory());
   }

@@ -30,14 +30,14 @@ public final class Grpc implements Contender {
   private static final int WINDOW_BYTES = 4 << 20;
   private static final int READY_BYTES = 256 << 10;
 
-  private final Sockets sockets;
+  private final NettyTransport sockets;
 
-  public Grpc(Sockets sockets) {
+  public Grpc(NettyTransport sockets) {
     this.sockets = sockets;
   }
 
   @Override
-  public String serve(Work work) throws IOException {
+  public String serve(WorkSpec work) throws IOException {
     EventLoopGroup loop = sockets.loops.apply(work);
     var service =
         ServerServiceDefinition.builder(SERVICE)
@@ -60,7 +60,7 @@ public final class Grpc implements Contender {
   }
 
   @Override
-  public Driver connect(Work work, String port) {
+  public RoundDriver connect(WorkSpec work, String port) {
     EventLoopGroup loop = sockets.loops.apply(work);
     Channel channel =
         NettyChannelBuilder.forAddress(
@@ -76,12 +76,12 @@ public final class Grpc implements Contender {
     return round ->
         loop.execute(
             () ->
-                new Caller(channel, method, round)
+                new GrpcCaller(channel, method, round)
                     .call(work.isStream() ? round.count() : round.send()));
   }
 
-  private static MethodDescriptor<Long, Long> method(Work work) {
-    Marshaller marshaller = new Marshaller(new Payload(work.size()));
+  private static MethodDescriptor<Long, Long> method(WorkSpec work) {
+    Marshaller marshaller = new Marshaller(new CheckedPayload(work.size()));
     return MethodDescriptor.newBuilder(marshaller, marshaller)
         .setFullMethodName(MethodDescriptor.generateFullMethodName(SERVICE, "run"))
         .setType(work.isStream() ? MethodType.SERVER_STREAMING : MethodType.UNARY)
@@ -112,12 +112,12 @@ public final class Grpc implements Contender {
         });
   }
 
-  private static final class Caller extends ClientCall.Listener<Long> {
+  private static final class GrpcCaller extends ClientCall.Listener<Long> {
     private final Channel channel;
     private final MethodDescriptor<Long, Long> method;
     private final Round round;
 
-    Caller(Channel channel, MethodDescriptor<Long, Long> method, Round round) {
+    GrpcCaller(Channel channel, MethodDescriptor<Long, Long> method, Round round) {
       this.channel = channel;
       this.method = method;
       this.round = round;
@@ -147,10 +147,10 @@ public final class Grpc implements Contender {
   }
 
   /** Plain bytes, which spares gRPC the cost of Protobuf. */
-  private record Marshaller(Payload payload) implements MethodDescriptor.Marshaller<Long> {
+  private record Marshaller(CheckedPayload payload) implements MethodDescriptor.Marshaller<Long> {
     @Override
     public InputStream stream(Long sequence) {
-      return new Message(payload, sequence);
+      return new GrpcMessage(payload, sequence);
     }
 
     @Override
@@ -164,9 +164,9 @@ public final class Grpc implements Contender {
   }
 
   /** gRPC writes a stream of known length straight into its buffer, if it can be drained. */
-  private static final class Message extends ByteArrayInputStream
+  private static final class GrpcMessage extends ByteArrayInputStream
       implements KnownLength, Drainable {
-    Message(Payload payload, long sequence) {
+    GrpcMessage(CheckedPayload payload, long sequence) {
       super(payload.stamped(sequence));
     }
 

@@ -6,31 +6,31 @@ import java.util.Arrays;
 import reactor.core.publisher.Flux;
 
 /** Sluice's messages and their codec, which make no garbage: they take turns in a pool. */
-final class Messages implements Codec<Messages.Message> {
+final class Messages implements Codec<Messages.NumberedMessage> {
   /** More than a stream holds between its source and the wire, at 64 B or more a message. */
   private static final int POOL = 4096;
 
-  private final Message[] pool = new Message[POOL];
-  private final Payload payload;
+  private final NumberedMessage[] pool = new NumberedMessage[POOL];
+  private final CheckedPayload payload;
 
   /** Stands for the payload with this number. */
-  static final class Message {
+  static final class NumberedMessage {
     long sequence;
   }
 
   Messages(int size) {
-    payload = new Payload(size);
-    Arrays.setAll(pool, _ -> new Message());
+    payload = new CheckedPayload(size);
+    Arrays.setAll(pool, _ -> new NumberedMessage());
   }
 
-  Message of(long sequence) {
-    Message message = pool[(int) sequence & (POOL - 1)];
+  NumberedMessage of(long sequence) {
+    NumberedMessage message = pool[(int) sequence & (POOL - 1)];
     message.sequence = sequence;
     return message;
   }
 
   /** Messages numbered from 0. */
-  Flux<Message> first(long count) {
+  Flux<NumberedMessage> first(long count) {
     return Flux.generate(
         () -> new long[1],
         (next, sink) -> {
@@ -44,7 +44,7 @@ final class Messages implements Codec<Messages.Message> {
   }
 
   @Override
-  public int encode(Message message, MemorySegment target, long offset, int room) {
+  public int encode(NumberedMessage message, MemorySegment target, long offset, int room) {
     if (payload.size() <= room) {
       payload.write(message.sequence, target, offset);
     }
@@ -52,7 +52,7 @@ final class Messages implements Codec<Messages.Message> {
   }
 
   @Override
-  public Message decode(MemorySegment source, long offset, int length) {
+  public NumberedMessage decode(MemorySegment source, long offset, int length) {
     return of(payload.read(source, offset, length));
   }
 }

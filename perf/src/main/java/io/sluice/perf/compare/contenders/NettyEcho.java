@@ -16,19 +16,19 @@ import org.jspecify.annotations.Nullable;
 /** An echo of fixed-size messages over any Netty transport. */
 @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports to exceptionCaught.
 public final class NettyEcho implements Contender {
-  private final Sockets sockets;
+  private final NettyTransport sockets;
 
-  public NettyEcho(Sockets sockets) {
+  public NettyEcho(NettyTransport sockets) {
     this.sockets = sockets;
   }
 
   @Override
-  public String serve(Work work) throws InterruptedException {
+  public String serve(WorkSpec work) throws InterruptedException {
     Channel listener =
         new ServerBootstrap()
             .group(sockets.loops.apply(work))
             .channelFactory(sockets.serverChannels)
-            .childHandler(new End(work))
+            .childHandler(new EchoHandler(work))
             .bind(InetAddress.getLoopbackAddress(), 0)
             .sync()
             .channel();
@@ -36,8 +36,8 @@ public final class NettyEcho implements Contender {
   }
 
   @Override
-  public Driver connect(Work work, String port) throws InterruptedException {
-    ClientEnd end = new ClientEnd(work);
+  public RoundDriver connect(WorkSpec work, String port) throws InterruptedException {
+    ClientHandler end = new ClientHandler(work);
     Channel channel =
         new Bootstrap()
             .group(sockets.loops.apply(work))
@@ -51,11 +51,11 @@ public final class NettyEcho implements Contender {
   }
 
   /** Reads each message in full, and writes back one of the same number. */
-  private static class End extends ByteToMessageDecoder {
-    private final Payload payload;
+  private static class EchoHandler extends ByteToMessageDecoder {
+    private final CheckedPayload payload;
 
-    End(Work work) {
-      payload = new Payload(work.size());
+    EchoHandler(WorkSpec work) {
+      payload = new CheckedPayload(work.size());
     }
 
     @Override
@@ -80,10 +80,10 @@ public final class NettyEcho implements Contender {
     }
   }
 
-  private static final class ClientEnd extends End {
+  private static final class ClientHandler extends EchoHandler {
     private @Nullable Round round;
 
-    ClientEnd(Work work) {
+    ClientHandler(WorkSpec work) {
       super(work);
     }
 

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 /** A contender that the application polls, on one spinning thread in each process. */
 abstract class Polled implements Contender {
   /** One process's end of a two-way connection. */
-  interface Pipe {
+  interface PolledPipe {
     /** Writes a message, unless there is no room. */
     boolean offer(long sequence);
 
@@ -20,13 +20,13 @@ abstract class Polled implements Contender {
   }
 
   /** Opens the pipe, and serves it, on a new thread. */
-  static void answer(Work work, Supplier<Pipe> opener) {
+  static void answer(WorkSpec work, Supplier<PolledPipe> opener) {
     Thread.ofPlatform()
         .name("server")
         .daemon()
         .start(
             () -> {
-              Pipe pipe = opener.get();
+              PolledPipe pipe = opener.get();
               LongConsumer receiver =
                   work.isStream() ? count -> stream(pipe, count) : sequence -> send(pipe, sequence);
               while (true) {
@@ -35,7 +35,7 @@ abstract class Polled implements Contender {
             });
   }
 
-  static Driver drive(Work work, Pipe pipe) {
+  static RoundDriver drive(WorkSpec work, PolledPipe pipe) {
     return round -> {
       LongConsumer receiver = round::receive;
       if (work.isStream()) {
@@ -49,7 +49,7 @@ abstract class Polled implements Contender {
     };
   }
 
-  private static void echo(Pipe pipe, Round round, LongConsumer receiver) {
+  private static void echo(PolledPipe pipe, Round round, LongConsumer receiver) {
     while (round.hasMoreToReceive()) {
       if (round.isDue()) {
         long sequence = round.send();
@@ -62,19 +62,19 @@ abstract class Polled implements Contender {
     }
   }
 
-  private static void stream(Pipe pipe, long count) {
+  private static void stream(PolledPipe pipe, long count) {
     for (long sequence = 0; sequence < count; sequence++) {
       send(pipe, sequence);
     }
   }
 
-  private static void send(Pipe pipe, long sequence) {
+  private static void send(PolledPipe pipe, long sequence) {
     while (!pipe.offer(sequence)) {
       Thread.onSpinWait();
     }
   }
 
-  private static void poll(Pipe pipe, LongConsumer receiver) {
+  private static void poll(PolledPipe pipe, LongConsumer receiver) {
     if (pipe.poll(receiver) == 0) {
       Thread.onSpinWait();
     }

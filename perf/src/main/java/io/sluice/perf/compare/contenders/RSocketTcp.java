@@ -24,8 +24,8 @@ public final class RSocketTcp implements Contender {
   private static final int DEMAND = 4096;
 
   @Override
-  public String serve(Work work) {
-    Payload payload = new Payload(work.size());
+  public String serve(WorkSpec work) {
+    CheckedPayload payload = new CheckedPayload(work.size());
     SocketAcceptor acceptor =
         work.isStream()
             ? SocketAcceptor.forRequestStream(
@@ -48,8 +48,8 @@ public final class RSocketTcp implements Contender {
   }
 
   @Override
-  public Driver connect(Work work, String port) {
-    Payload payload = new Payload(work.size());
+  public RoundDriver connect(WorkSpec work, String port) {
+    CheckedPayload payload = new CheckedPayload(work.size());
     EventLoopGroup loop = EventLoops.single(work);
     TcpClient tcp =
         TcpClient.newConnection()
@@ -74,7 +74,7 @@ public final class RSocketTcp implements Contender {
                     .limitRate(DEMAND)
                     .subscribe(reply -> round.receive(read(payload, reply)), round::fail);
               } else {
-                new Calls<>(
+                new CallLoop<>(
                         round,
                         sequence -> socket.requestResponse(write(payload, sequence)),
                         reply -> read(payload, reply))
@@ -83,12 +83,12 @@ public final class RSocketTcp implements Contender {
             });
   }
 
-  private static io.rsocket.Payload write(Payload payload, long sequence) {
+  private static io.rsocket.Payload write(CheckedPayload payload, long sequence) {
     return ByteBufPayload.create(
         payload.write(sequence, ByteBufAllocator.DEFAULT.directBuffer(payload.size())));
   }
 
-  private static long read(Payload payload, io.rsocket.Payload message) {
+  private static long read(CheckedPayload payload, io.rsocket.Payload message) {
     try {
       return payload.read(message.data());
     } finally {

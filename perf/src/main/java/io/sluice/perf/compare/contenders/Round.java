@@ -24,11 +24,11 @@ public final class Round {
   private int received;
 
   /** Starts the clock. */
-  public Round(Work.Shape shape, int count, Histogram latencies) {
+  public Round(WorkSpec.Shape shape, int count, Histogram latencies) {
     this.latencies = latencies;
     this.count = count;
     timed = shape.isTimed();
-    paced = shape == Work.Shape.PACED_ECHO;
+    paced = shape == WorkSpec.Shape.PACED_ECHO;
     createdNanos = System.nanoTime();
   }
 

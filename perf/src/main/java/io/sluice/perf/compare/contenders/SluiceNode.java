@@ -6,7 +6,7 @@ import io.sluice.Node;
 import io.sluice.Route;
 import io.sluice.Service;
 import io.sluice.Settings;
-import io.sluice.perf.compare.contenders.Messages.Message;
+import io.sluice.perf.compare.contenders.Messages.NumberedMessage;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -55,7 +55,7 @@ public final class SluiceNode implements Contender {
     return result.blockOptional().orElseThrow();
   }
 
-  private Node open(Work work) {
+  private Node open(WorkSpec work) {
     opened =
         Node.create(
             Settings.builder()
@@ -64,16 +64,16 @@ public final class SluiceNode implements Contender {
     return opened;
   }
 
-  private static Route.Call<Message, Message> call(Messages messages) {
+  private static Route.Call<NumberedMessage, NumberedMessage> call(Messages messages) {
     return Route.call("echo", messages, messages);
   }
 
-  private static Route.Stream<Message, Message> stream(Messages messages) {
+  private static Route.Stream<NumberedMessage, NumberedMessage> stream(Messages messages) {
     return Route.stream("count", messages, messages);
   }
 
   @Override
-  public String serve(Work work) {
+  public String serve(WorkSpec work) {
     Node node = open(work);
     Messages messages = new Messages(work.size());
     var server =
@@ -105,7 +105,7 @@ public final class SluiceNode implements Contender {
   }
 
   @Override
-  public Driver connect(Work work, String server) {
+  public RoundDriver connect(WorkSpec work, String server) {
     Node node = open(work);
     Messages messages = new Messages(work.size());
     Connection connection = await(node.connect(server));
@@ -116,11 +116,11 @@ public final class SluiceNode implements Contender {
     var stream = stream(messages);
     return switch (work.shape()) {
       case ECHO, PACED_ECHO ->
-          new Echoes(connection, messages, work.shape() == Work.Shape.PACED_ECHO);
+          new Echoes(connection, messages, work.shape() == WorkSpec.Shape.PACED_ECHO);
       case STREAM, APPLICATION_STREAM -> new Streams(connection, messages);
       case CALL ->
           round ->
-              new Calls<>(
+              new CallLoop<>(
                       round,
                       sequence -> connection.call(call, messages.of(sequence)),
                       reply -> reply.sequence)
@@ -158,7 +158,7 @@ public final class SluiceNode implements Contender {
   }
 
   /** Asks for each round's messages, which all come through one standing {@code receive}. */
-  private static final class Streams implements Driver {
+  private static final class Streams implements RoundDriver {
     private final Connection connection;
     private volatile @Nullable Round round;
 

@@ -3,7 +3,7 @@ package io.sluice.perf.compare.contenders;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.perf.compare.contenders.Work.Shape;
+import io.sluice.perf.compare.contenders.WorkSpec.Shape;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
@@ -26,7 +26,7 @@ class ChecksTest {
 
   @Test
   void aTornOrShortMessageIsRefused() {
-    Payload payload = new Payload(64);
+    CheckedPayload payload = new CheckedPayload(64);
     MemorySegment slot = MemorySegment.ofArray(new byte[100]);
     payload.write(7, slot, 3);
     assertThat(payload.read(slot, 3, 64)).isEqualTo(7);

@@ -7,9 +7,9 @@ package io.sluice.perf.compare;
  * @param sharedBytes their share of the mapped memory in RAM that they have in common
  * @param pinnedBytesByFormula what their connections should pin, by the documented formula
  */
-record Memory(long heapBytes, long residentBytes, long sharedBytes, long pinnedBytesByFormula) {
-  Memory plus(Memory other) {
-    return new Memory(
+record MemoryUse(long heapBytes, long residentBytes, long sharedBytes, long pinnedBytesByFormula) {
+  MemoryUse plus(MemoryUse other) {
+    return new MemoryUse(
         heapBytes + other.heapBytes,
         residentBytes + other.residentBytes,
         sharedBytes + other.sharedBytes,

@@ -10,13 +10,13 @@ import io.sluice.netty.SluiceTransport;
 import java.util.function.Function;
 
 /** A Netty transport: all that differs between two contenders with the same application code. */
-public final class Sockets {
-  final Function<Work, EventLoopGroup> loops;
+public final class NettyTransport {
+  final Function<WorkSpec, EventLoopGroup> loops;
   final ChannelFactory<? extends ServerChannel> serverChannels;
   final ChannelFactory<? extends Channel> channels;
 
-  private Sockets(
-      Function<Work, EventLoopGroup> loops,
+  private NettyTransport(
+      Function<WorkSpec, EventLoopGroup> loops,
       ChannelFactory<? extends ServerChannel> serverChannels,
       ChannelFactory<? extends Channel> channels) {
     this.loops = loops;
@@ -25,14 +25,15 @@ public final class Sockets {
   }
 
   /** TCP on loopback. */
-  public static Sockets epoll() {
-    return new Sockets(EventLoops::single, EpollServerSocketChannel::new, EpollSocketChannel::new);
+  public static NettyTransport epoll() {
+    return new NettyTransport(
+        EventLoops::single, EpollServerSocketChannel::new, EpollSocketChannel::new);
   }
 
   /** Sluice's channel on {@code shm}. */
-  public static Sockets shm() {
+  public static NettyTransport shm() {
     SluiceTransport shm = SluiceTransport.of("shm");
-    return new Sockets(
+    return new NettyTransport(
         work -> EventLoops.single(work, shm), shm.serverChannelFactory(), shm.channelFactory());
   }
 }

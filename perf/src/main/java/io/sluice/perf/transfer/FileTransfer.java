@@ -2,8 +2,8 @@ package io.sluice.perf.transfer;
 
 import io.sluice.Codec;
 import io.sluice.Route;
-import io.sluice.perf.cli.Terminal;
-import io.sluice.perf.cli.Text;
+import io.sluice.perf.cli.Formats;
+import io.sluice.perf.cli.Tty;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
@@ -12,7 +12,7 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
 /** What both ends share: the route, and a count of bytes that a long transfer shows as a bar. */
-final class Transfer implements AutoCloseable {
+final class FileTransfer implements AutoCloseable {
   /** Chunks one way; the other, once they are all written, their total length. */
   static final Route.Channel<byte[], Long> ROUTE =
       Route.channel("sluice.file", Codec.bytes(), Codec.int64());
@@ -33,10 +33,10 @@ final class Transfer implements AutoCloseable {
   private final @Nullable ProgressBar bar;
 
   /** There is no bar if the bytes themselves are {@code onTheTerminal}: it would erase them. */
-  Transfer(long length, boolean onTheTerminal) {
+  FileTransfer(long length, boolean onTheTerminal) {
     lengthIsKnown = length > 0;
     bar =
-        onTheTerminal || !Terminal.isPresent()
+        onTheTerminal || !Tty.isPresent()
             ? null
             : ProgressBar.builder()
                 .setInitialMax(lengthIsKnown ? length : UNKNOWN_LENGTH)
@@ -52,7 +52,7 @@ final class Transfer implements AutoCloseable {
 
   private void draw(String line) {
     if (System.nanoTime() - startNanos > QUIET_NANOS) {
-      Terminal.show(lengthIsKnown ? line : summary());
+      Tty.show(lengthIsKnown ? line : summary());
     }
   }
 
@@ -70,16 +70,16 @@ final class Transfer implements AutoCloseable {
   /** Such as {@code 1.50 GiB in 2.10 s (731 MiB/s)}. */
   String summary() {
     double nanos = (double) (System.nanoTime() - startNanos);
-    return Text.format(
+    return Formats.format(
         "%s in %s (%s/s)",
-        Text.bytes((double) bytes()), Text.time(nanos), Text.bytes(bytes() * 1e9 / nanos));
+        Formats.bytes((double) bytes()), Formats.time(nanos), Formats.bytes(bytes() * 1e9 / nanos));
   }
 
   @Override
   public void close() {
     if (bar != null) {
       bar.close();
-      Terminal.clear();
+      Tty.clear();
     }
   }
 }

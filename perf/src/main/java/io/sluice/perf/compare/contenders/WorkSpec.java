@@ -10,7 +10,7 @@ import java.nio.file.Path;
  * @param crowd the connections that a crowded contender opens
  * @param folder for files that the two share; in memory, and deleted afterwards
  */
-public record Work(Shape shape, int size, boolean spin, int crowd, Path folder) {
+public record WorkSpec(Shape shape, int size, boolean spin, int crowd, Path folder) {
   /** The pattern of messages. */
   public enum Shape {
     /** One message at a time, echoed on a standing connection. */

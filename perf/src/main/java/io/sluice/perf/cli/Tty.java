@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A line on standard error that is redrawn in place, and only on a terminal. */
-public final class Terminal {
+public final class Tty {
   private static final String ERASE_LINE = "\r\033[K";
   // A line that wrapped could not be erased.
   private static final String WRAP_OFF = "\033[?7l";
@@ -17,11 +17,11 @@ public final class Terminal {
 
   static {
     if (PRESENT) {
-      Runtime.getRuntime().addShutdownHook(new Thread(Terminal::clearForGood));
+      Runtime.getRuntime().addShutdownHook(new Thread(Tty::clearForGood));
     }
   }
 
-  private Terminal() {}
+  private Tty() {}
 
   /** Whether a person is likely to be watching standard error. */
   public static boolean isPresent() {

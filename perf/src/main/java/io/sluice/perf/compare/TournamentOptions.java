@@ -9,5 +9,5 @@ import java.util.List;
  * @param spin whether Sluice and the peers on Netty spin when idle, rather than sleep
  * @param sluiceFlags JVM flags for Sluice's processes alone
  */
-record Settings(
+record TournamentOptions(
     int rounds, Duration roundLength, Duration warmup, boolean spin, List<String> sluiceFlags) {}

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a comparison. The names of these records' components are the JSON's keys. */
-record Report(
+record Comparison(
     int rounds,
     long roundNs,
     long warmupNs,
@@ -53,7 +53,7 @@ record Report(
       @Nullable Spread value,
       long operationsChecked,
       @Nullable Double allocatedBytesPerOperation,
-      @Nullable Memory memory,
+      @Nullable MemoryUse memory,
       @Nullable String skipped,
       @Nullable String failure,
       List<Sample> samples) {}

@@ -20,7 +20,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /** What one round trip of {@code ping} is. */
-public enum Operation {
+public enum PingOperation {
   /** A message and its echo, on one open stream. */
   ECHO,
   /** A request and its reply, on a new stream each time. */

@@ -6,12 +6,12 @@ import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 
 /** The messages of a stream that the server took, and what its whole JVM allocated meanwhile. */
-public record Tally(long messages, long allocatedBytes) {
-  static final Codec<Tally> CODEC =
+public record StreamTally(long messages, long allocatedBytes) {
+  static final Codec<StreamTally> CODEC =
       Codec.bytes()
           .map(
               bytes ->
-                  new Tally(
+                  new StreamTally(
                       ByteBuffer.wrap(bytes).getLong(0),
                       ByteBuffer.wrap(bytes).getLong(Long.BYTES)),
               tally ->

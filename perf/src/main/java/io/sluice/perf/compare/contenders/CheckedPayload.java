@@ -17,7 +17,7 @@ import org.agrona.MutableDirectBuffer;
  * transport's buffer and puts the sequence number at both ends. A reader copies it all out, and
  * checks the length and that the ends agree.
  */
-final class Payload {
+final class CheckedPayload {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final ValueLayout.OfLong LONG =
@@ -27,7 +27,7 @@ final class Payload {
   private final byte[] copy;
   private final int tail;
 
-  Payload(int size) {
+  CheckedPayload(int size) {
     body = new byte[size];
     copy = new byte[size];
     tail = size - Long.BYTES;

@@ -9,15 +9,15 @@ import org.agrona.IoUtil;
 /**
  * A private folder in memory. If the JVM is interrupted, it goes with the processes that use it.
  */
-final class Scratch implements AutoCloseable {
+final class ScratchFolder implements AutoCloseable {
   private final Path root = Files.createTempDirectory(Path.of("/dev/shm"), "sluice-compare-");
   private final Thread onExit = new Thread(this::abandon);
 
-  Scratch() throws IOException {
+  ScratchFolder() throws IOException {
     Runtime.getRuntime().addShutdownHook(onExit);
   }
 
-  Path folderFor(Entry entry) throws IOException {
+  Path folderFor(ContenderId entry) throws IOException {
     return Files.createDirectory(root.resolve(entry.toString()));
   }
 

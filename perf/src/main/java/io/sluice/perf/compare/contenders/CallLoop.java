@@ -7,12 +7,12 @@ import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
 
 /** Makes a round's calls, each from the end of the one before, and allocates nothing itself. */
-final class Calls<T> implements CoreSubscriber<T> {
+final class CallLoop<T> implements CoreSubscriber<T> {
   private final Round round;
   private final LongFunction<Mono<T>> call;
   private final ToLongFunction<T> sequenceOf;
 
-  Calls(Round round, LongFunction<Mono<T>> call, ToLongFunction<T> sequenceOf) {
+  CallLoop(Round round, LongFunction<Mono<T>> call, ToLongFunction<T> sequenceOf) {
     this.round = round;
     this.call = call;
     this.sequenceOf = sequenceOf;

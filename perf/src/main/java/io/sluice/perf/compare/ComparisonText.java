@@ -1,25 +1,25 @@
 package io.sluice.perf.compare;
 
-import io.sluice.perf.cli.Text;
+import io.sluice.perf.cli.Formats;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Report} for people. */
-final class ReportText {
+/** A {@link Comparison} for people. */
+final class ComparisonText {
   private final List<String> lines = new ArrayList<>();
 
-  private ReportText() {}
+  private ComparisonText() {}
 
-  static String of(Report report) {
-    ReportText text = new ReportText();
+  static String of(Comparison report) {
+    ComparisonText text = new ComparisonText();
     text.lines.add(
-        Text.format(
+        Formats.format(
             "%d rounds of %s, idle strategy %s, %d processors, Java %s. Medians, with quartiles in brackets.",
             report.rounds(),
-            Text.time((double) report.roundNs()),
+            Formats.time((double) report.roundNs()),
             report.idle(),
             report.processors(),
             report.java()));
@@ -27,13 +27,13 @@ final class ReportText {
     return String.join("\n", text.lines);
   }
 
-  private void add(Report.Table table) {
+  private void add(Comparison.Table table) {
     Workload workload = Names.parse(Workload.values(), table.name());
     Metric metric = workload.metric;
     lines.add(
-        Text.format(
+        Formats.format(
             "\n%s: %s %s; %s",
-            table.name(), Text.bytes(table.size()), table.title(), metric.title));
+            table.name(), Formats.bytes(table.size()), table.title(), metric.title));
     table.contenders().forEach(standing -> add(standing, metric));
     table.ratios().forEach(ratio -> add(ratio, metric));
     if (table.contenders().size() == 2) {
@@ -41,8 +41,8 @@ final class ReportText {
     }
   }
 
-  private void add(Report.Standing standing, Metric metric) {
-    String name = Text.format("  %-16s", standing.name());
+  private void add(Comparison.Standing standing, Metric metric) {
+    String name = Formats.format("  %-16s", standing.name());
     Spread value = standing.value();
     if (value != null) {
       Double allocated = standing.allocatedBytesPerOperation();
@@ -54,8 +54,8 @@ final class ReportText {
               + "]";
       lines.add(
           (name
-                  + Text.format("%12s  %-28s", metric.format(value.median()), quartiles)
-                  + (allocated == null ? "" : Text.format("%9.2f B allocated each", allocated)))
+                  + Formats.format("%12s  %-28s", metric.format(value.median()), quartiles)
+                  + (allocated == null ? "" : Formats.format("%9.2f B allocated each", allocated)))
               .stripTrailing());
     }
     if (standing.skipped() != null) {
@@ -66,7 +66,7 @@ final class ReportText {
     }
   }
 
-  private void add(Report.Ratio ratio, Metric metric) {
+  private void add(Comparison.Ratio ratio, Metric metric) {
     String name = "  " + ratio.subject() + " / " + ratio.peer();
     Spread spread = ratio.ratio();
     if (spread == null) {
@@ -77,13 +77,13 @@ final class ReportText {
     String verdict =
         target == null
             ? ""
-            : Text.format(
+            : Formats.format(
                 "; target at %s %s: %s",
                 metric.isTime() ? "most" : "least",
                 number(target),
                 Boolean.TRUE.equals(ratio.met()) ? "met" : "MISSED");
     lines.add(
-        Text.format(
+        Formats.format(
             "%s = %s [%s, %s], %s%s",
             name,
             number(spread.median()),
@@ -91,11 +91,11 @@ final class ReportText {
             number(spread.upperQuartile()),
             pairs(ratio.pairs()),
             verdict));
-    for (Report.Distance at : ratio.byProbe()) {
+    for (Comparison.Distance at : ratio.byProbe()) {
       lines.add(
-          Text.format(
+          Formats.format(
               "      probe %s: %s (%s against %s), %s",
-              Text.time(at.probeNs()),
+              Formats.time(at.probeNs()),
               number(at.ratio()),
               metric.format(at.subject()),
               metric.format(at.peer()),
@@ -103,15 +103,16 @@ final class ReportText {
     }
   }
 
-  private void addMemory(@Nullable Memory alone, @Nullable Memory crowded) {
+  private void addMemory(@Nullable MemoryUse alone, @Nullable MemoryUse crowded) {
     if (alone != null && crowded != null) {
       lines.add(
-          Text.format(
+          Formats.format(
               "  the crowd adds, in both processes: %s resident off the heap (pinned by the formula: %s), %s shared, %s of live heap",
-              Text.bytes((double) (crowded.residentBytes() - alone.residentBytes())),
-              Text.bytes((double) (crowded.pinnedBytesByFormula() - alone.pinnedBytesByFormula())),
-              Text.bytes((double) (crowded.sharedBytes() - alone.sharedBytes())),
-              Text.bytes((double) (crowded.heapBytes() - alone.heapBytes()))));
+              Formats.bytes((double) (crowded.residentBytes() - alone.residentBytes())),
+              Formats.bytes(
+                  (double) (crowded.pinnedBytesByFormula() - alone.pinnedBytesByFormula())),
+              Formats.bytes((double) (crowded.sharedBytes() - alone.sharedBytes())),
+              Formats.bytes((double) (crowded.heapBytes() - alone.heapBytes()))));
     }
   }
 

@@ -6,12 +6,12 @@ import io.sluice.perf.compare.contenders.AgronaRing;
 import io.sluice.perf.compare.contenders.Contender;
 import io.sluice.perf.compare.contenders.Grpc;
 import io.sluice.perf.compare.contenders.NettyEcho;
+import io.sluice.perf.compare.contenders.NettyTransport;
 import io.sluice.perf.compare.contenders.RSocketTcp;
 import io.sluice.perf.compare.contenders.SluiceNode;
-import io.sluice.perf.compare.contenders.Sockets;
 
 /** Every contender, by name. A {@link Workload} says who meets whom. */
-enum Entry {
+enum ContenderId {
   SLUICE_SHM,
   SLUICE_TCP,
   SLUICE_CROWDED,
@@ -35,10 +35,10 @@ enum Entry {
       case AERON_IPC -> new AeronIpc();
       case AERON_UDP -> new AeronUdp();
       case RSOCKET -> new RSocketTcp();
-      case GRPC -> new Grpc(Sockets.epoll());
-      case GRPC_ON_SLUICE -> new Grpc(Sockets.shm());
-      case NETTY -> new NettyEcho(Sockets.epoll());
-      case NETTY_ON_SLUICE -> new NettyEcho(Sockets.shm());
+      case GRPC -> new Grpc(NettyTransport.epoll());
+      case GRPC_ON_SLUICE -> new Grpc(NettyTransport.shm());
+      case NETTY -> new NettyEcho(NettyTransport.epoll());
+      case NETTY_ON_SLUICE -> new NettyEcho(NettyTransport.shm());
       case UCX -> throw new IllegalStateException("UCX is a program of its own.");
     };
   }

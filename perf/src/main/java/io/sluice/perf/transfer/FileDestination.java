@@ -18,30 +18,30 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Where received bytes go. A regular file gets its name only once it is whole and on disk. */
-final class Destination implements AutoCloseable {
+final class FileDestination implements AutoCloseable {
   private record Rename(Path partial, Path whole) {}
 
   private final String name;
   private final FileChannel channel;
   private final @Nullable Rename rename;
 
-  private Destination(String name, FileChannel channel, @Nullable Rename rename) {
+  private FileDestination(String name, FileChannel channel, @Nullable Rename rename) {
     this.name = name;
     this.channel = channel;
     this.rename = rename;
   }
 
-  static Destination standardOutput() {
-    return new Destination(
+  static FileDestination standardOutput() {
+    return new FileDestination(
         "standard output", new FileOutputStream(FileDescriptor.out).getChannel(), null);
   }
 
-  static Destination file(Path file) {
+  static FileDestination file(Path file) {
     try {
       boolean exists = Files.exists(file);
       if (exists && !Files.isRegularFile(file)) {
         // A rename would replace the device or the pipe itself. A folder fails here.
-        return new Destination(file.toString(), FileChannel.open(file, WRITE), null);
+        return new FileDestination(file.toString(), FileChannel.open(file, WRITE), null);
       }
       Path whole = exists ? file.toRealPath() : file.toAbsolutePath();
       Path partial = whole.resolveSibling(".sluice-" + UUID.randomUUID() + ".part");
@@ -50,7 +50,7 @@ final class Destination implements AutoCloseable {
       if (exists) {
         Files.setPosixFilePermissions(partial, Files.getPosixFilePermissions(whole));
       }
-      return new Destination(file.toString(), channel, new Rename(partial, whole));
+      return new FileDestination(file.toString(), channel, new Rename(partial, whole));
     } catch (IOException e) {
       throw failure(file.toString(), e);
     }

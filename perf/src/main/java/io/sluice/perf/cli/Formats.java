@@ -3,8 +3,8 @@ package io.sluice.perf.cli;
 import java.util.Locale;
 
 /** Writes quantities for people, in ASCII and the same in every locale. */
-public final class Text {
-  private Text() {}
+public final class Formats {
+  private Formats() {}
 
   /** Such as {@code 850 ns} or {@code 1.25 ms}. */
   public static String time(double nanos) {
