@@ -28,7 +28,10 @@ public final class Measurement {
   private static final int SLOW_REQUESTS_KEPT = 10_000;
   private static final int MAX_INTERVALS = 100;
   // So that the compiler has seen a phase end and another begin before the measured one does.
-  private static final int WARMUP_PHASES = 8;
+  private static final int MIN_WARMUP_PHASES = 8;
+  // A warm-up can end early only between phases, and each phase holds a histogram.
+  private static final int MAX_WARMUP_PHASES = 64;
+  private static final Duration WARMUP_PHASE = Duration.ofMillis(500);
 
   /**
    * How far a run has got.
@@ -50,9 +53,11 @@ public final class Measurement {
   private final AtomicReference<@Nullable String> stopReason = new AtomicReference<>();
   private final CountDownLatch ended = new CountDownLatch(1);
   private final long originNanos;
+  private final long warmupPhaseNanos;
   private final Instant startedAt = Instant.now();
 
   private volatile Phase phase;
+  private volatile int skipToPhase;
   private @Nullable ThreadWitness thread;
   private int phaseIndex;
   private long nextSampleNanos;
@@ -76,9 +81,11 @@ public final class Measurement {
     this.witnesses = witnesses;
     this.counters = counters.toArray(new StallCounter[counters.size() + 1]);
     this.counters[counters.size()] = new StallCounter(Cause.IN_FLIGHT_LIMIT, () -> atLimitNanos);
-    long warmupNanos = load.warmup().toNanos() / WARMUP_PHASES;
-    for (int i = 0; i < WARMUP_PHASES && warmupNanos > 0; i++) {
-      phases.add(new Phase(load, warmupNanos, 0, 1));
+    int warmupPhases =
+        Math.clamp(load.warmup().dividedBy(WARMUP_PHASE), MIN_WARMUP_PHASES, MAX_WARMUP_PHASES);
+    warmupPhaseNanos = load.warmup().toNanos() / warmupPhases;
+    for (int i = 0; i < warmupPhases && warmupPhaseNanos > 0; i++) {
+      phases.add(new Phase(load, warmupPhaseNanos, 0, 1));
     }
     long catchUpNanos = load.isScheduled() ? load.timeout().toNanos() : 0;
     phases.add(new Phase(load, load.duration().toNanos(), catchUpNanos, MAX_INTERVALS));
@@ -146,7 +153,9 @@ public final class Measurement {
     boolean gaveUp =
         stopReason.get() != null || now - current.endNanos() >= load.timeout().toNanos();
     if (drained && stopReason.get() == null && phaseIndex + 1 < phases.size()) {
-      phase = phases.get(++phaseIndex);
+      // A branch first taken here would cost a recompilation just before the measured part.
+      phaseIndex = Math.max(phaseIndex + 1, skipToPhase);
+      phase = phases.get(phaseIndex);
     } else if (drained || gaveUp) {
       sample(now);
       requests.collect(current, slowest);
@@ -243,6 +252,15 @@ public final class Measurement {
     }
   }
 
+  /**
+   * Cuts the warm-up short, which makes the load's {@link Load#warmup} a limit. It goes on for up
+   * to a second, or a 32nd of the limit if that is longer, so that whatever the caller disturbed
+   * can settle. The {@linkplain Run#load run's load} then has the warm-up that took place.
+   */
+  public void endWarmup() {
+    skipToPhase = phases.size() - 2;
+  }
+
   /** Waits for the run to be over, and returns whether it is. */
   public boolean await(Duration limit) throws InterruptedException {
     return ended.await(limit.toNanos(), TimeUnit.NANOSECONDS);
@@ -292,7 +310,7 @@ public final class Measurement {
                   Summary.FORMAT_VERSION,
                   startedAt.toString(),
                   labels,
-                  Summary.SavedLoad.of(load),
+                  Summary.SavedLoad.of(loadAsRun()),
                   Machine.describe(),
                   measured.sent(),
                   measured.received(),
@@ -306,6 +324,11 @@ public final class Measurement {
                   .toList());
     }
     return result;
+  }
+
+  private Load loadAsRun() {
+    long skipped = phases.subList(0, phaseIndex).stream().filter(each -> !each.hasBegun()).count();
+    return load.withWarmup(load.warmup().minusNanos(skipped * warmupPhaseNanos));
   }
 
   private List<Interval> intervals(Phase of) {

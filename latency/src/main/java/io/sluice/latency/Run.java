@@ -44,7 +44,7 @@ public final class Run {
     RunFolder.write(this, folder);
   }
 
-  /** What was asked for. */
+  /** What was asked for, less any warm-up that {@link Measurement#endWarmup} left out. */
   public Load load() {
     return summary.load().restore();
   }

@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -98,6 +99,29 @@ class GeneratorTest {
     assertThat(times.size()).isCloseTo(50_000, withinPercentage(2));
     assertThat((double) longerThanTheMean / times.size())
         .isCloseTo(1 / Math.E, withinPercentage(3));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0,1000", "3200,4000", "29200,30000", "29700,30000", "31000,30000"})
+  void aWarmupThatIsEndedEarlyIsSavedAsItRan(long endAtMillis, long warmupMillis) {
+    AtomicReference<Measurement> measurement = new AtomicReference<>();
+    Generator generator =
+        Generator.calling(
+            () -> {
+              if (service.now() >= endAtMillis * MILLI) {
+                measurement.get().endWarmup();
+              }
+              return service.call(now -> now + MICRO);
+            });
+    measurement.set(
+        generator.clock(service::now).start(Load.even(1000).withWarmup(Duration.ofSeconds(30))));
+
+    Run run = service.drive(measurement.get());
+
+    assertThat(run.problems()).isEmpty();
+    assertThat(run.received()).isEqualTo(5000);
+    assertThat(run.load().warmup()).isEqualTo(Duration.ofMillis(warmupMillis));
+    assertThat(run.warmupHistogram().getTotalCount()).isEqualTo(warmupMillis);
   }
 
   @Test

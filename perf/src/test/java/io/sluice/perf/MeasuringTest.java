@@ -7,11 +7,14 @@ import com.google.gson.JsonObject;
 import io.sluice.Counter;
 import io.sluice.Node;
 import io.sluice.Server;
+import io.sluice.Service;
 import io.sluice.Settings;
 import io.sluice.latency.Load;
 import io.sluice.latency.Run;
 import io.sluice.perf.Commands.Running;
+import io.sluice.perf.bench.Bench;
 import io.sluice.perf.bench.BenchService;
+import io.sluice.perf.bench.Payloads;
 import io.sluice.perf.cli.Nodes;
 import io.sluice.perf.measure.PingOperation;
 import io.sluice.perf.measure.Pinger;
@@ -27,6 +30,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Mono;
 
 class MeasuringTest {
   private static final String BRIEFLY = " --duration 300ms --warmup 100ms --json";
@@ -80,6 +84,40 @@ class MeasuringTest {
   }
 
   @Test
+  void withNoWarmupGivenPingAndStreamWaitForTheCompilers() throws Exception {
+    String options = " " + serve().address() + " --duration 100ms --idle sleep";
+    Running ping = sluice.start("ping" + options + " --rate 1k --no-causes --json --save run");
+    Running stream = sluice.start("stream" + options);
+
+    ping.process().waitFor();
+    assertThat(ping.json().get("received").getAsLong()).isEqualTo(100);
+    assertThat(ping.errors()).doesNotContain("does not report");
+    if (!ping.json().get("warmup_limit_hit").getAsBoolean()) {
+      assertThat(Run.open(sluice.file("run")).load().warmup())
+          .isEqualTo(Duration.ofNanos(ping.json().get("warmup_ns").getAsLong()));
+    }
+    assertThat(stream.succeeds().output()).containsPattern("warmed up for .* the compilers rested");
+  }
+
+  @Test
+  @Tag("soak")
+  void aServerThatDoesNotReportItsCompilersIsStillMeasured() throws Exception {
+    Service older =
+        Service.builder()
+            .call(Bench.CLOCK, (_, _) -> Mono.just(System.nanoTime()))
+            .channel(Bench.echo(new Payloads()), (_, messages) -> messages)
+            .build();
+    try (Node node = Node.create()) {
+      node.serve("shm://bench", older).block();
+      Running ping =
+          sluice.start("ping shm://bench --duration 100ms --idle sleep --no-causes --json");
+
+      expectAnswers(ping);
+      assertThat(ping.errors()).containsOnlyOnce("does not report its compilers");
+    }
+  }
+
+  @Test
   void aTerminalGetsALiveLine() throws Exception {
     Running ping =
         sluice.startOnTerminal(
@@ -112,6 +150,7 @@ class MeasuringTest {
             .json();
 
     assertThat(result.get("messages").getAsLong()).isPositive();
+    assertThat(result.get("warmup_ns").getAsLong()).isEqualTo(200_000_000);
     assertThat(result.get("bytes_per_s").getAsDouble())
         .isEqualTo(64 * result.get("msg_per_s").getAsDouble());
     assertThat(result.get("receiver_allocated_bytes").getAsLong()).isPositive();

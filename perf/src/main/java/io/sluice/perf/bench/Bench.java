@@ -15,6 +15,10 @@ public final class Bench {
   public static final Route.Call<Integer, Long> CLOCK =
       Route.call("sluice.clock", Codec.int32(), Codec.int64());
 
+  /** The milliseconds that the server's JIT compilers have worked. An older server lacks it. */
+  public static final Route.Call<Integer, Long> COMPILED =
+      Route.call("sluice.compiled", Codec.int32(), Codec.int64());
+
   /** A handle to so many bytes of the server's memory, which last until the stream is cancelled. */
   public static final Route.Stream<Integer, RemoteRegion> REGION =
       Route.stream("sluice.region", Codec.int32(), RemoteRegion.codec());

@@ -7,6 +7,7 @@ import io.sluice.Region;
 import io.sluice.RemoteRegion;
 import io.sluice.Service;
 import io.sluice.SluiceException;
+import io.sluice.perf.cli.Jvm;
 import java.util.concurrent.atomic.AtomicLong;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
@@ -34,6 +35,7 @@ public final class BenchService {
         .channel(Bench.sink(service.payloads), (_, messages) -> service.count(messages))
         .stream(Bench.REGION, (call, bytes) -> service.lend(call.connection(), bytes))
         .call(Bench.CLOCK, (_, _) -> Mono.just(System.nanoTime()))
+        .call(Bench.COMPILED, (_, _) -> Mono.just(Jvm.compiledMillis()))
         .channel(
             Bench.WATCH,
             (call, run) -> new ServerWatch(call.connection().scheduler(), spins).during(run));

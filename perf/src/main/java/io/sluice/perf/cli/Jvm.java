@@ -1,14 +1,21 @@
 package io.sluice.perf.cli;
 
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Starts a second JVM like this one. */
+/** This JVM: what it has compiled, and how to start a second one like it. */
 public final class Jvm {
   private Jvm() {}
+
+  /** The time that the JIT compilers have worked so far; 0 in a JVM that only interprets. */
+  public static long compiledMillis() {
+    CompilationMXBean compilers = ManagementFactory.getCompilationMXBean();
+    return compilers == null ? 0 : compilers.getTotalCompilationTime();
+  }
 
   /** A command that runs {@code main} with this JVM's flags and class path. */
   public static ProcessBuilder running(Class<?> main, String... arguments) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.gson.Gson;
 import com.sun.management.ThreadMXBean;
 import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Jvm;
 import io.sluice.perf.compare.contenders.Contender;
 import io.sluice.perf.compare.contenders.Round;
 import io.sluice.perf.compare.contenders.WorkSpec;
@@ -85,7 +86,7 @@ public final class Child {
             case "run" -> run(Integer.parseInt(words[1]));
             case "allocated" -> allocatedByOtherThreads();
             case "memory" -> memory();
-            case "compiled" -> ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
+            case "compiled" -> Jvm.compiledMillis();
             default -> throw new IllegalArgumentException("Unknown order: " + line);
           };
       System.out.println(ANSWER + JSON.toJson(answer));

@@ -51,6 +51,8 @@ record Comparison(
   record Standing(
       String name,
       @Nullable Spread value,
+      long warmupNs,
+      boolean warmupLimitHit,
       long operationsChecked,
       @Nullable Double allocatedBytesPerOperation,
       @Nullable MemoryUse memory,

@@ -58,6 +58,9 @@ final class ComparisonText {
                   + (allocated == null ? "" : Formats.format("%9.2f B allocated each", allocated)))
               .stripTrailing());
     }
+    if (standing.warmupLimitHit()) {
+      lines.add(name + "its warm-up hit the limit before the compilers rested; raise --warmup");
+    }
     if (standing.skipped() != null) {
       lines.add(name + "skipped: " + standing.skipped());
     }

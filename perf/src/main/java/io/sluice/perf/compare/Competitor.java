@@ -1,11 +1,13 @@
 package io.sluice.perf.compare;
 
 import io.sluice.perf.cli.Failure;
+import io.sluice.perf.cli.Warmup;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 final class Competitor implements AutoCloseable {
   private static final int MIN_OPERATIONS = 16;
   private static final int MAX_GROWTH = 10;
-  private static final Duration WARMUP_STEP = Duration.ofSeconds(1);
-  private static final int RESTING_COMPILER_MILLIS = 50;
 
   private final List<Sample> samples = new ArrayList<>();
   private final List<RoundResult> runs = new ArrayList<>();
@@ -23,6 +23,7 @@ final class Competitor implements AutoCloseable {
   private final Workload workload;
   private final TournamentOptions settings;
   private @Nullable Runner runner;
+  private @Nullable Warmup warmup;
   private @Nullable RoundResult latest;
   private @Nullable MemoryUse memory;
   private @Nullable String skipped;
@@ -35,7 +36,7 @@ final class Competitor implements AutoCloseable {
   }
 
   /** Starts its processes, warms them up and leaves them paused. */
-  void prepare(ScratchFolder scratch) throws InterruptedException {
+  void prepare(ScratchFolder scratch) {
     if (entry == ContenderId.UCX && !Ucx.isInstalled()) {
       skipped =
           "ucx_perftest is not on the PATH. Install it (package ucx-utils) to compare with UCX.";
@@ -53,18 +54,18 @@ final class Competitor implements AutoCloseable {
     turn(this::warmUp);
   }
 
-  /** Goes on until the compilers rest: beside two spinning threads, they take seconds. */
-  private void warmUp(Runner awake) throws IOException, InterruptedException {
-    long end = System.nanoTime() + settings.warmup().toNanos();
-    long compiled;
-    do {
-      compiled = awake.compiledMillis();
-      long stepEnd = Math.min(end, System.nanoTime() + WARMUP_STEP.toNanos());
-      do {
-        runFor(awake, settlingTime());
-      } while (System.nanoTime() < stepEnd);
-    } while (awake.compiledMillis() - compiled > RESTING_COMPILER_MILLIS
-        && System.nanoTime() < end);
+  private void warmUp(Runner awake) {
+    warmup =
+        Warmup.untilCompilersRest(
+            settings.warmup(),
+            awake::compiledMillis,
+            time -> {
+              long end = System.nanoTime() + time.toNanos();
+              do {
+                runFor(awake, settlingTime());
+              } while (System.nanoTime() - end < 0);
+              return true;
+            });
   }
 
   /** Takes a turn between two probes, the first of which is given; returns the second. */
@@ -85,7 +86,7 @@ final class Competitor implements AutoCloseable {
     return probeAfter;
   }
 
-  void weigh() throws InterruptedException {
+  void weigh() {
     turn(awake -> memory = awake.memory());
   }
 
@@ -101,6 +102,8 @@ final class Competitor implements AutoCloseable {
     return new Comparison.Standing(
         entry.toString(),
         value,
+        warmup == null ? 0 : warmup.time().toNanos(),
+        warmup != null && warmup.hitLimit(),
         operations,
         allocated,
         memory,
@@ -124,7 +127,7 @@ final class Competitor implements AutoCloseable {
   /**
    * Runs are counted, not timed, so that no stream reads the clock; the latest rate sets the count.
    */
-  private RoundResult runFor(Runner awake, Duration time) throws IOException, InterruptedException {
+  private RoundResult runFor(Runner awake, Duration time) {
     double wanted =
         latest == null
             ? 0
@@ -135,17 +138,17 @@ final class Competitor implements AutoCloseable {
     return latest;
   }
 
-  private boolean turn(Turn turn) throws InterruptedException {
+  private boolean turn(Consumer<Runner> turn) {
     Runner awake = runner;
     if (awake == null) {
       return false;
     }
     try {
       awake.resume();
-      turn.take(awake);
+      turn.accept(awake);
       awake.pause();
       return true;
-    } catch (IOException | Failure e) {
+    } catch (Failure e) {
       fail(e);
       return false;
     }
@@ -154,9 +157,5 @@ final class Competitor implements AutoCloseable {
   private void fail(Exception cause) {
     failure = Failure.describe(cause).replaceAll("\\s+", " ");
     close();
-  }
-
-  private interface Turn {
-    void take(Runner awake) throws IOException, InterruptedException;
   }
 }

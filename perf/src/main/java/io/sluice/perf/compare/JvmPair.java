@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A contender's server and client, each a {@link Child}. Between turns the kernel stops both. */
 final class JvmPair implements Runner {
@@ -36,7 +37,7 @@ final class JvmPair implements Runner {
   /** Starts and connects the two. They die with the calling thread. */
   static JvmPair start(
       ContenderId entry, Workload workload, TournamentOptions settings, Path folder)
-      throws IOException, InterruptedException {
+      throws IOException {
     JvmPair pair = new JvmPair(entry, workload, settings, folder);
     try {
       pair.launch("server");
@@ -46,26 +47,26 @@ final class JvmPair implements Runner {
           "connect " + pair.ask(pair.server(), "serve", String.class),
           Boolean.class);
       return pair;
-    } catch (IOException | InterruptedException | RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       pair.close();
       throw e;
     }
   }
 
   @Override
-  public RoundResult run(int operations) throws InterruptedException {
+  public RoundResult run(int operations) {
     long before = ask(server(), "allocated", Long.class);
     RoundResult run = ask(client(), "run " + operations, RoundResult.class);
     return run.plusAllocated(ask(server(), "allocated", Long.class) - before);
   }
 
   @Override
-  public MemoryUse memory() throws InterruptedException {
+  public MemoryUse memory() {
     return ask(server(), "memory", MemoryUse.class).plus(ask(client(), "memory", MemoryUse.class));
   }
 
   @Override
-  public long compiledMillis() throws InterruptedException {
+  public long compiledMillis() {
     return ask(server(), "compiled", Long.class) + ask(client(), "compiled", Long.class);
   }
 
@@ -142,14 +143,23 @@ final class JvmPair implements Runner {
     lines.offer("Its " + side + " ended with status " + process.onExit().join().exitValue() + ".");
   }
 
-  private <T> T ask(Process process, String order, Class<T> answer) throws InterruptedException {
+  private @Nullable String nextLine(Duration patience) {
+    try {
+      return lines.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+      return "It was interrupted.";
+    }
+  }
+
+  private <T> T ask(Process process, String order, Class<T> answer) {
     try {
       process.outputWriter(StandardCharsets.UTF_8).append(order).append('\n').flush();
     } catch (IOException _) {
       // It has ended, and its listener is about to say how.
     }
     Duration patience = PATIENCE.plus(settings.roundLength().multipliedBy(10));
-    String line = lines.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+    String line = nextLine(patience);
     if (line != null && line.startsWith(Child.ANSWER)) {
       return Child.JSON.fromJson(line.substring(Child.ANSWER.length()), answer);
     }

@@ -1,12 +1,12 @@
 package io.sluice.perf.compare;
 
-import java.io.IOException;
+import io.sluice.perf.cli.Failure;
 import org.jspecify.annotations.Nullable;
 
-/** A contender's two processes, as the comparison sees them. */
+/** A contender's processes, as the comparison sees them. What goes wrong is a {@link Failure}. */
 interface Runner extends AutoCloseable {
   /** Runs this many operations and checks each. */
-  RoundResult run(int operations) throws IOException, InterruptedException;
+  RoundResult run(int operations);
 
   /** From now until {@link #resume}, uses no processor time at all. */
   default void pause() {}
@@ -14,12 +14,12 @@ interface Runner extends AutoCloseable {
   default void resume() {}
 
   /** The time that both processes have spent compiling. */
-  default long compiledMillis() throws InterruptedException {
+  default long compiledMillis() {
     return 0;
   }
 
   /** What the processes hold, if it can be told. */
-  default @Nullable MemoryUse memory() throws IOException, InterruptedException {
+  default @Nullable MemoryUse memory() {
     return null;
   }
 

@@ -42,7 +42,7 @@ final class Ucx implements Runner {
   }
 
   @Override
-  public RoundResult run(int operations) throws IOException, InterruptedException {
+  public RoundResult run(int operations) {
     try {
       int port = freePort();
       Process server = launch("server", "-p " + port);
@@ -70,6 +70,11 @@ final class Ucx implements Runner {
           0,
           0,
           null);
+    } catch (IOException e) {
+      throw new Failure(Failure.describe(e), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new Failure("It was interrupted.", e);
     } finally {
       close();
     }

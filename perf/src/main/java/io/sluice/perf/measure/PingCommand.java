@@ -45,13 +45,22 @@ public final class PingCommand implements Callable<Integer> {
         Formats.format(
             "pinging %s: %s of %s, %s", timing.address, trips.operation, Formats.bytes(size), load);
     trips.measure(
-        timing, pinger -> finish(pinger.run(trips.operation, size, load, () -> output.note(what))));
+        timing,
+        pinger ->
+            finish(
+                pinger.run(
+                    trips.operation,
+                    size,
+                    load,
+                    timing.warmsUntilCompilersRest(),
+                    () -> output.note(what))));
     return 0;
   }
 
-  private void finish(Run run) {
+  private void finish(Pinger.WarmedRun warmed) {
+    Run run = warmed.run();
     try {
-      output.result(RunResult.of(run, trips.operation, size), run.toString());
+      output.result(RunResult.of(warmed, trips.operation, size), warmed.warmup() + "\n" + run);
     } finally {
       if (trips.folder != null || !run.isValid()) {
         trips.save(run, "");

@@ -14,6 +14,7 @@ import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Nodes;
 import io.sluice.perf.cli.Tty;
+import io.sluice.perf.cli.Warmup;
 import io.sluice.verbs.Address;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,11 +36,15 @@ public final class Pinger {
           Cause.NO_CQ_CREDIT,
           Counter.NO_CQ_CREDIT_NANOS);
 
+  /** A run, and the warm-up that came before its measured part. */
+  record WarmedRun(Run run, Warmup warmup) {}
+
   private final Node node;
   private final Address address;
   private final boolean spins;
   private final boolean findsCauses;
   private final List<Connection> connections = new ArrayList<>();
+  private final CompileTime compileTime;
   private final Sinks.One<String> stopped = Sinks.one();
 
   /**
@@ -62,6 +67,7 @@ public final class Pinger {
       connections.add(connection);
     }
     Nodes.expecting("serve", address, connections.getFirst().call(Bench.CLOCK, 0)).block();
+    compileTime = new CompileTime(connections.getFirst());
   }
 
   /** Ends the run under way, and any later one, for this reason. Any thread. */
@@ -75,6 +81,12 @@ public final class Pinger {
 
   /** Blocks for one run, showing a live line on a terminal. {@code onStart} runs as it begins. */
   public Run run(PingOperation operation, int size, Load load, Runnable onStart) {
+    return run(operation, size, load, false, onStart).run();
+  }
+
+  /** The same. With {@code untilCompilersRest}, the load's warm-up is only a limit. */
+  WarmedRun run(
+      PingOperation operation, int size, Load load, boolean untilCompilersRest, Runnable onStart) {
     List<PingOperation.Prepared> prepared =
         connections.stream().map(connection -> operation.prepare(node, connection, size)).toList();
     Generator generator =
@@ -93,9 +105,27 @@ public final class Pinger {
     Scheduler poller = connections.getFirst().scheduler();
     Disposable stopping = stopped.asMono().subscribe(measurement::stop);
     try {
-      follow(spins ? measurement.spinOn(poller) : measurement.sleepOn(poller), load);
-      return measurement.result();
+      if (spins) {
+        measurement.spinOn(poller);
+      } else {
+        measurement.sleepOn(poller);
+      }
+      Warmup warmup =
+          untilCompilersRest
+              ? warmUp(measurement, load)
+              : new Warmup(load.warmup(), Warmup.Ending.TIME_GIVEN);
+      while (!measurement.isOver()) {
+        follow(measurement, load, Duration.ofDays(1));
+      }
+      Run run = measurement.result();
+      // The load goes on for a moment after the compilers rest, and the run knows how long.
+      return new WarmedRun(
+          run,
+          warmup.ending() == Warmup.Ending.COMPILERS_RESTED
+              ? new Warmup(run.load().warmup(), warmup.ending())
+              : warmup);
     } finally {
+      Tty.clear();
       stopping.dispose();
       prepared.forEach(each -> each.resources().dispose());
     }
@@ -110,10 +140,20 @@ public final class Pinger {
     return generator;
   }
 
-  private static void follow(Measurement measurement, Load load) {
+  private Warmup warmUp(Measurement measurement, Load load) {
+    Warmup warmup =
+        Warmup.untilCompilersRest(
+            load.warmup(), compileTime, time -> follow(measurement, load, time));
+    measurement.endWarmup();
+    return warmup;
+  }
+
+  /** Draws the live line for this long. Returns false as soon as the run is over. */
+  private static boolean follow(Measurement measurement, Load load, Duration time) {
+    // With no line to draw, this thread stays asleep and off the pollers' cores.
+    long draws = Tty.isPresent() ? Math.max(1, time.dividedBy(REDRAW)) : 1;
     try {
-      // With no line to draw, this thread stays asleep and off the pollers' cores.
-      while (!measurement.await(Tty.isPresent() ? REDRAW : Duration.ofDays(1))) {
+      for (long i = 0; i < draws && !measurement.await(time.dividedBy(draws)); i++) {
         Measurement.Progress progress = measurement.progress();
         Tty.show(
             Formats.format(
@@ -123,11 +163,10 @@ public final class Pinger {
                 progress.received(),
                 Formats.time((double) progress.recentP99Nanos())));
       }
+      return !measurement.isOver();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new Failure("The run was interrupted.", e);
-    } finally {
-      Tty.clear();
     }
   }
 }

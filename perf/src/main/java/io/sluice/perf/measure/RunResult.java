@@ -12,6 +12,8 @@ record RunResult(
     boolean valid,
     double rateAsked,
     double rateAchieved,
+    long warmupNs,
+    boolean warmupLimitHit,
     long p50Ns,
     long p90Ns,
     long p99Ns,
@@ -24,7 +26,8 @@ record RunResult(
 
   record CauseShare(String cause, boolean atServer, long requests, long worstNs) {}
 
-  static RunResult of(Run run, PingOperation operation, int size) {
+  static RunResult of(Pinger.WarmedRun warmed, PingOperation operation, int size) {
+    Run run = warmed.run();
     return new RunResult(
         operation.toString(),
         size,
@@ -33,6 +36,8 @@ record RunResult(
         run.isValid(),
         run.load().rate(),
         run.rateAchieved(),
+        warmed.warmup().time().toNanos(),
+        warmed.warmup().hitLimit(),
         run.percentileNanos(50),
         run.percentileNanos(90),
         run.percentileNanos(99),

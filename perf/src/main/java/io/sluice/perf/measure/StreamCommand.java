@@ -16,6 +16,7 @@ import io.sluice.perf.cli.Nodes;
 import io.sluice.perf.cli.Quantities;
 import io.sluice.perf.cli.ResultPrinter;
 import io.sluice.perf.cli.Tty;
+import io.sluice.perf.cli.Warmup;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -44,7 +45,18 @@ public final class StreamCommand implements Runnable {
       long senderAllocatedBytes,
       long receiverAllocatedBytes,
       double workRequestsPerMsg,
-      double doorbellsPerMsg) {}
+      double doorbellsPerMsg,
+      long warmupNs,
+      boolean warmupLimitHit) {}
+
+  /** What one stream carried and cost. */
+  private record StreamCost(
+      long messages,
+      double seconds,
+      long senderBytes,
+      long receiverBytes,
+      long workRequests,
+      long doorbells) {}
 
   @Option(
       names = "--size",
@@ -67,17 +79,16 @@ public final class StreamCommand implements Runnable {
       Connection connection = Nodes.connect(node, timing.address, "serve");
       nodes.sayIfSpinning();
       output.note("streaming to " + timing.address + ": messages of " + Formats.bytes(size));
-      for (int i = 0; i < WARMUP_STREAMS && times.warmup().isPositive(); i++) {
-        Tty.show("warming up");
-        stream(connection, times.warmup().dividedBy(WARMUP_STREAMS));
-      }
+      Tty.show("warming up");
+      Warmup warmup = warmUp(connection, times.warmup());
       Tty.show("measuring");
-      StreamResult result = stream(connection, times.duration());
+      StreamResult result = result(stream(connection, times.duration()), warmup);
       Tty.clear();
       output.result(
           result,
           Formats.format(
-              "%,d messages in %.2f s: %s, %s/s%n%.4f bytes allocated for each message, both processes counted%n%.4f work requests and %.4f doorbells for each, at the sender",
+              "%s%n%,d messages in %.2f s: %s, %s/s%n%.4f bytes allocated for each message, both processes counted%n%.4f work requests and %.4f doorbells for each, at the sender",
+              warmup,
               result.messages(),
               result.seconds(),
               Formats.rate(result.msgPerS()),
@@ -92,8 +103,41 @@ public final class StreamCommand implements Runnable {
     }
   }
 
+  private Warmup warmUp(Connection connection, Duration time) {
+    Warmup.Step streams =
+        length -> {
+          for (int i = 0; i < WARMUP_STREAMS && length.isPositive(); i++) {
+            stream(connection, length.dividedBy(WARMUP_STREAMS));
+          }
+          return true;
+        };
+    if (timing.warmsUntilCompilersRest()) {
+      return Warmup.untilCompilersRest(time, new CompileTime(connection), streams);
+    }
+    streams.runFor(time);
+    return new Warmup(time, Warmup.Ending.TIME_GIVEN);
+  }
+
+  private StreamResult result(StreamCost cost, Warmup warmup) {
+    double messages = (double) cost.messages();
+    double rate = messages / cost.seconds();
+    return new StreamResult(
+        size,
+        cost.messages(),
+        cost.seconds(),
+        rate,
+        rate * size,
+        (cost.senderBytes() + cost.receiverBytes()) / messages,
+        cost.senderBytes(),
+        cost.receiverBytes(),
+        cost.workRequests() / messages,
+        cost.doorbells() / messages,
+        warmup.time().toNanos(),
+        warmup.hitLimit());
+  }
+
   /** The time runs until the server says that it has checked the last message. */
-  private StreamResult stream(Connection connection, Duration length) {
+  private StreamCost stream(Connection connection, Duration length) {
     PayloadSource source = new PayloadSource(payloads, size);
     Mono<StreamTally> reply =
         Nodes.expecting(
@@ -117,18 +161,13 @@ public final class StreamCommand implements Runnable {
               "%,d messages were sent and %,d arrived. Report this as a bug.",
               source.sent, tally.messages()));
     }
-    double rate = tally.messages() / seconds;
-    return new StreamResult(
-        size,
+    return new StreamCost(
         tally.messages(),
         seconds,
-        rate,
-        rate * size,
-        (double) (allocated + tally.allocatedBytes()) / tally.messages(),
         allocated,
         tally.allocatedBytes(),
-        (double) (counters.get(Counter.WORK_REQUESTS) - requestsBefore) / tally.messages(),
-        (double) (counters.get(Counter.DOORBELLS) - doorbellsBefore) / tally.messages());
+        counters.get(Counter.WORK_REQUESTS) - requestsBefore,
+        counters.get(Counter.DOORBELLS) - doorbellsBefore);
   }
 
   /** Runs on the poller, which is what requests from it. It emits at least one message. */

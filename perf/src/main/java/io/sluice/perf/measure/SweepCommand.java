@@ -7,10 +7,12 @@ import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Quantities;
 import io.sluice.perf.cli.ResultPrinter;
+import io.sluice.perf.cli.Warmup;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -63,6 +65,7 @@ public final class SweepCommand implements Callable<Integer> {
   @Mixin private ResultPrinter output = new ResultPrinter();
 
   private final Map<String, Run> runs = new LinkedHashMap<>();
+  private final Map<Run, RunResult> results = new HashMap<>();
 
   @Override
   public Integer call() throws IOException {
@@ -86,9 +89,7 @@ public final class SweepCommand implements Callable<Integer> {
                 : Sweep.over(loads, p99, measure);
         Double best = sweep.best().map(run -> run.load().rate()).orElse(null);
         result.best().add(new Best(size, best));
-        for (Run run : sweep.runs()) {
-          result.runs().add(RunResult.of(run, trips.operation, size));
-        }
+        sweep.runs().stream().map(results::get).forEach(result.runs()::add);
         text.append(
             Formats.format(
                 "%s: the highest rate with p99 within %s is %s%n",
@@ -114,7 +115,10 @@ public final class SweepCommand implements Callable<Integer> {
   }
 
   private Run run(Pinger pinger, int size, Load load) {
-    Run run = pinger.run(trips.operation, size, load, () -> {});
+    Pinger.WarmedRun warmed =
+        pinger.run(trips.operation, size, load, timing.warmsUntilCompilersRest(), () -> {});
+    Run run = warmed.run();
+    results.put(run, RunResult.of(warmed, trips.operation, size));
     String name =
         size
             + "B-"
@@ -122,7 +126,7 @@ public final class SweepCommand implements Callable<Integer> {
                 .stripTrailingZeros()
                 .toPlainString();
     runs.put(name, run);
-    output.line(row(size, run));
+    output.line(row(size, run, warmed.warmup()));
     if (trips.folder != null) {
       trips.save(run, name);
     }
@@ -132,13 +136,15 @@ public final class SweepCommand implements Callable<Integer> {
     return run;
   }
 
-  private static String row(int size, Run run) {
+  private static String row(int size, Run run, Warmup warmup) {
     return Formats.format(
-            "%9s %9s   p50 %8s   p99 %8s   %s",
+            "%9s %9s   p50 %8s   p99 %8s   warm-up %6s%s   %s",
             Formats.bytes(size),
             Formats.rate(run.load().rate()),
             Formats.time((double) run.percentileNanos(50)),
             Formats.time((double) run.percentileNanos(99)),
+            Formats.time((double) warmup.time().toNanos()),
+            warmup.hitLimit() ? " (hit the limit)" : "",
             !run.isValid()
                 ? "invalid: " + run.problems().getFirst()
                 : run.hasSamplesFor(99) ? "" : "too few samples")

@@ -6,6 +6,7 @@ import io.sluice.perf.cli.Nodes;
 import io.sluice.verbs.Address;
 import java.time.Duration;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -15,6 +16,8 @@ import picocli.CommandLine.Spec;
 /** The options of every measurement: where, and for how long. */
 @SuppressWarnings("NullAway.Init")
 final class Timing {
+  private static final int WARMUP_LIMIT_SECONDS = 30;
+
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 
@@ -31,14 +34,23 @@ final class Timing {
   @Option(
       names = "--warmup",
       paramLabel = "TIME",
-      defaultValue = "2s",
-      description = "How long to run first.")
-  Duration warmup;
+      description =
+          "How long to run first. Default: until the JIT compilers rest, "
+              + WARMUP_LIMIT_SECONDS
+              + "s at most.")
+  private @Nullable Duration warmup;
+
+  /** Whether the warm-up of a load from {@link #apply} is only a limit. */
+  boolean warmsUntilCompilersRest() {
+    return warmup == null;
+  }
 
   /** The load with these times, or a usage error. */
   Load apply(Supplier<Load> load) {
     try {
-      return load.get().withDuration(duration).withWarmup(warmup);
+      return load.get()
+          .withDuration(duration)
+          .withWarmup(warmup != null ? warmup : Duration.ofSeconds(WARMUP_LIMIT_SECONDS));
     } catch (IllegalArgumentException e) {
       throw wrong(String.valueOf(e.getMessage()));
     }
