@@ -22,6 +22,23 @@ class CompareTest {
   }
 
   @Test
+  void callsOnOneThreadBesideAeronsEcho() throws Exception {
+    JsonObject table =
+        assertAllMeasured("compare one-thread-call", "sluice-shm", "aeron-ipc").getFirst();
+    JsonObject ratio = table.getAsJsonArray("ratios").get(0).getAsJsonObject();
+    assertThat(ratio.get("pairs").getAsInt()).isEqualTo(2);
+    assertThat(ratio.getAsJsonArray("by_probe")).isEmpty();
+  }
+
+  @Test
+  @Tag("soak")
+  void pacedReportsTwoPercentilesOfTheSameRounds() throws Exception {
+    assertThat(assertAllMeasured("compare paced --contenders aeron-ipc", "sluice-shm", "aeron-ipc"))
+        .map(table -> table.get("metric").getAsString())
+        .containsExactly("p99_ns", "p999_ns");
+  }
+
+  @Test
   @Tag("soak")
   void callsBesideRSocket() throws Exception {
     assertAllMeasured("compare call --contenders sluice-tcp,rsocket", "sluice-tcp", "rsocket");
@@ -41,7 +58,7 @@ class CompareTest {
     sluice.start("compare --rounds 0").fails(2, "--rounds");
   }
 
-  private void assertAllMeasured(String command, String... names) throws Exception {
+  private List<JsonObject> assertAllMeasured(String command, String... names) throws Exception {
     JsonObject report = sluice.start(command + BRIEFLY).succeeds().json();
     JsonObject workload = report.getAsJsonArray("workloads").get(0).getAsJsonObject();
     List<JsonObject> contenders =
@@ -56,5 +73,8 @@ class CompareTest {
       assertThat(contender.getAsJsonArray("samples")).hasSize(2);
     }
     assertThat(workload.getAsJsonArray("ratios")).hasSize(names.length - 1);
+    return report.getAsJsonArray("workloads").asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .toList();
   }
 }

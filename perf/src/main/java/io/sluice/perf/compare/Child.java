@@ -23,8 +23,8 @@ import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of a contender's two JVMs. It answers each line of standard input with a line of standard
- * output, and exits when its input ends.
+ * One of a contender's JVMs. It answers each line of standard input with a line of standard output,
+ * and exits when its input ends.
  */
 public final class Child {
   /** These tell the answers from whatever else a library or an agent prints. */
@@ -36,6 +36,7 @@ public final class Child {
 
   private final ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
   private final Histogram latencies = new Histogram(Duration.ofHours(1).toNanos(), 3);
+  private final Histogram pooled = new Histogram(latencies);
   private final Contender contender;
   private final WorkSpec work;
   private Contender.@Nullable RoundDriver driver;
@@ -45,20 +46,22 @@ public final class Child {
     this.work = work;
   }
 
-  /** Takes an {@link ContenderId}, a {@link Workload}, whether to spin, and a folder. */
+  /** Takes a {@link ContenderId}, a {@link Workload}, whether to spin, and a folder. */
   public static void main(String[] args) throws Exception {
     Thread.setDefaultUncaughtExceptionHandler((_, cause) -> report(cause));
     Linux.dieWithParent();
+    ContenderId id = ContenderId.valueOf(args[0]);
     Workload workload = Workload.valueOf(args[1]);
     WorkSpec work =
         new WorkSpec(
-            workload.shape,
+            id.shapeIn(workload),
+            workload.isOneThread(),
             workload.size,
             Boolean.parseBoolean(args[2]),
             workload.crowd(),
             Path.of(args[3]));
     try {
-      new Child(ContenderId.valueOf(args[0]).create(), work).obey();
+      new Child(id.create(work), work).obey();
     } catch (Exception | LinkageError e) {
       report(e);
     }
@@ -84,6 +87,10 @@ public final class Child {
               yield true;
             }
             case "run" -> run(Integer.parseInt(words[1]));
+            case "pool" -> {
+              pooled.add(latencies);
+              yield Percentiles.of(pooled);
+            }
             case "allocated" -> allocatedByOtherThreads();
             case "memory" -> memory();
             case "compiled" -> Jvm.compiledMillis();
@@ -96,16 +103,11 @@ public final class Child {
   private RoundResult run(int operations) throws Exception {
     latencies.reset();
     long before = threads.getTotalThreadAllocatedBytes();
-    Round round = new Round(work.shape(), operations, latencies);
+    Round round = new Round(work, operations, latencies);
     requireNonNull(driver).start(round);
     long nanos = round.awaitNanos();
     long allocated = threads.getTotalThreadAllocatedBytes() - before;
-    return new RoundResult(
-        operations,
-        nanos,
-        latencies.getValueAtPercentile(50),
-        latencies.getValueAtPercentile(99),
-        allocated);
+    return new RoundResult(round.count(), nanos, Percentiles.of(latencies), allocated);
   }
 
   /** In a server, this thread does nothing but take orders. */

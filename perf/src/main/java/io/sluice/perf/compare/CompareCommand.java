@@ -1,5 +1,6 @@
 package io.sluice.perf.compare;
 
+import io.sluice.Settings;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.ResultPrinter;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.ITypeConverter;
@@ -23,9 +25,7 @@ import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
 /** {@code sluice compare}. */
-@Command(
-    name = "compare",
-    description = "Run Sluice and its peers side by side, between two processes on this host.")
+@Command(name = "compare", description = "Run Sluice and its peers side by side on this host.")
 @SuppressWarnings({"NullAway.Init", "FieldCanBeFinal"})
 public final class CompareCommand implements Callable<Integer> {
   private static final int MAX_ROUNDS = 1_000;
@@ -52,15 +52,19 @@ public final class CompareCommand implements Callable<Integer> {
           "Any of ${COMPLETION-CANDIDATES}. Peers alone bring the Sluice that they meet. Default: all.")
   private Set<ContenderId> contenders = new LinkedHashSet<>();
 
-  @Option(names = "--rounds", paramLabel = "N", description = "Turns for each contender.")
-  private int rounds = 15;
+  @Option(
+      names = "--rounds",
+      paramLabel = "N",
+      description =
+          "Turns for each contender. Default: 15, but 100 on one thread and 300 for paced.")
+  private @Nullable Integer rounds;
 
   @Option(
       names = "--round-length",
       paramLabel = "TIME",
-      defaultValue = "150ms",
-      description = "About how long a turn is measured.")
-  private Duration roundLength;
+      description =
+          "About how long a turn is measured. Default: 150ms, but 20ms on one thread and for paced.")
+  private @Nullable Duration roundLength;
 
   @Option(
       names = "--warmup",
@@ -74,7 +78,7 @@ public final class CompareCommand implements Callable<Integer> {
       paramLabel = "spin|sleep",
       defaultValue = "spin",
       description = "How Sluice, RSocket and gRPC wait. The others always spin.")
-  private Idle idle;
+  private Settings.Idle idle;
 
   @Option(
       names = "--sluice-jvm",
@@ -88,17 +92,15 @@ public final class CompareCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    TournamentOptions settings = settings();
+    checkRounds();
     List<Comparison.Table> tables = new ArrayList<>();
     for (Workload workload : chosenWorkloads()) {
       Set<ContenderId> entries = workload.entries(contenders);
       output.note("Measuring " + workload + " with " + entries + "...");
-      tables.add(Tournament.run(workload, entries, settings));
+      tables.addAll(Tournament.run(workload, entries, optionsFor(workload)));
     }
     Comparison report =
         new Comparison(
-            rounds,
-            roundLength.toNanos(),
             warmup.toNanos(),
             Names.of(idle),
             Runtime.getRuntime().availableProcessors(),
@@ -109,14 +111,23 @@ public final class CompareCommand implements Callable<Integer> {
     return 0;
   }
 
-  private TournamentOptions settings() {
-    if (rounds < 1 || rounds > MAX_ROUNDS) {
+  private void checkRounds() {
+    if (rounds != null && (rounds < 1 || rounds > MAX_ROUNDS)) {
       throw wrongUsage("--rounds must be from 1 to " + MAX_ROUNDS + ", not " + rounds + ".");
     }
-    if (roundLength.toMillis() < 1 || roundLength.compareTo(MAX_ROUND_LENGTH) > 0) {
+    if (roundLength != null
+        && (roundLength.toMillis() < 1 || roundLength.compareTo(MAX_ROUND_LENGTH) > 0)) {
       throw wrongUsage("--round-length must be from 1ms to " + MAX_ROUND_LENGTH.toSeconds() + "s.");
     }
-    return new TournamentOptions(rounds, roundLength, warmup, idle == Idle.SPIN, sluiceFlags);
+  }
+
+  private TournamentOptions optionsFor(Workload workload) {
+    return new TournamentOptions(
+        rounds != null ? rounds : workload.rounds(),
+        roundLength != null ? roundLength : workload.roundLength(),
+        warmup,
+        idle == Settings.Idle.SPIN,
+        sluiceFlags);
   }
 
   private List<Workload> chosenWorkloads() {
@@ -164,11 +175,6 @@ public final class CompareCommand implements Callable<Integer> {
 
   private ParameterException wrongUsage(String message) {
     return new ParameterException(command.commandLine(), message);
-  }
-
-  enum Idle {
-    SPIN,
-    SLEEP
   }
 
   static final class WorkloadNames implements Iterable<String> {

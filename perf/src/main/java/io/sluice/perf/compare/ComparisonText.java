@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Comparison} for people. */
@@ -17,23 +18,23 @@ final class ComparisonText {
     ComparisonText text = new ComparisonText();
     text.lines.add(
         Formats.format(
-            "%d rounds of %s, idle strategy %s, %d processors, Java %s. Medians, with quartiles in brackets.",
-            report.rounds(),
-            Formats.time((double) report.roundNs()),
-            report.idle(),
-            report.processors(),
-            report.java()));
+            "Idle strategy %s, %d processors, Java %s. Medians, with quartiles in brackets.",
+            report.idle(), report.processors(), report.java()));
     report.workloads().forEach(text::add);
     return String.join("\n", text.lines);
   }
 
   private void add(Comparison.Table table) {
-    Workload workload = Names.parse(Workload.values(), table.name());
-    Metric metric = workload.metric;
+    Metric metric = Metric.valueOf(table.metric().toUpperCase(Locale.ROOT));
     lines.add(
         Formats.format(
-            "\n%s: %s %s; %s",
-            table.name(), Formats.bytes(table.size()), table.title(), metric.title));
+            "\n%s: %s %s; %s, in %d rounds of %s",
+            table.name(),
+            Formats.bytes(table.size()),
+            table.title(),
+            metric.title,
+            table.rounds(),
+            Formats.time((double) table.roundNs())));
     table.contenders().forEach(standing -> add(standing, metric));
     table.ratios().forEach(ratio -> add(ratio, metric));
     if (table.contenders().size() == 2) {
@@ -58,6 +59,12 @@ final class ComparisonText {
                   + (allocated == null ? "" : Formats.format("%9.2f B allocated each", allocated)))
               .stripTrailing());
     }
+    Percentiles pooled = standing.pooled();
+    if (pooled != null && (metric == Metric.P99_NS || metric == Metric.P999_NS)) {
+      long nanos = metric == Metric.P99_NS ? pooled.p99Ns() : pooled.p999Ns();
+      lines.add(
+          Formats.format("%18s%12s  of all rounds together", "", metric.format((double) nanos)));
+    }
     if (standing.warmupLimitHit()) {
       lines.add(name + "its warm-up hit the limit before the compilers rested; raise --warmup");
     }
@@ -76,33 +83,33 @@ final class ComparisonText {
       lines.add(name + ": no two rounds had like probes. Run more rounds, on an idle machine.");
       return;
     }
-    Double target = ratio.target();
-    String verdict =
-        target == null
-            ? ""
-            : Formats.format(
-                "; target at %s %s: %s",
-                metric.isTime() ? "most" : "least",
-                number(target),
-                Boolean.TRUE.equals(ratio.met()) ? "met" : "MISSED");
+    MedianInterval interval = ratio.medianInterval();
     lines.add(
         Formats.format(
-            "%s = %s [%s, %s], %s%s",
+            "%s = %s [%s, %s], %s%s%s",
             name,
             number(spread.median()),
             number(spread.lowerQuartile()),
             number(spread.upperQuartile()),
             pairs(ratio.pairs()),
-            verdict));
+            interval == null
+                ? ""
+                : ", median within "
+                    + number(interval.low())
+                    + " to "
+                    + number(interval.high())
+                    + " at 95%",
+            verdict(metric, ratio.target(), ratio.met())));
     for (Comparison.Distance at : ratio.byProbe()) {
       lines.add(
           Formats.format(
-              "      probe %s: %s (%s against %s), %s",
+              "      probe %s: %s (%s against %s), %s%s",
               Formats.time(at.probeNs()),
               number(at.ratio()),
               metric.format(at.subject()),
               metric.format(at.peer()),
-              pairs(at.pairs())));
+              pairs(at.pairs()),
+              verdict(metric, at.target(), at.met())));
     }
   }
 
@@ -117,6 +124,16 @@ final class ComparisonText {
               Formats.bytes((double) (crowded.sharedBytes() - alone.sharedBytes())),
               Formats.bytes((double) (crowded.heapBytes() - alone.heapBytes()))));
     }
+  }
+
+  private static String verdict(Metric metric, @Nullable Double target, @Nullable Boolean met) {
+    return target == null
+        ? ""
+        : Formats.format(
+            "; target at %s %s: %s",
+            metric.isTime() ? "most" : "least",
+            number(target),
+            Boolean.TRUE.equals(met) ? "met" : "MISSED");
   }
 
   private static String pairs(int count) {

@@ -2,6 +2,8 @@ package io.sluice.perf.compare;
 
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Warmup;
+import io.sluice.perf.compare.contenders.Round;
+import io.sluice.perf.compare.contenders.WorkSpec;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,12 +19,15 @@ final class Competitor implements AutoCloseable {
   private static final int MIN_OPERATIONS = 16;
   private static final int MAX_GROWTH = 10;
 
-  private final List<Sample> samples = new ArrayList<>();
-  private final List<RoundResult> runs = new ArrayList<>();
+  /** A measured round, and the probes on either side of it. */
+  private record Turn(int round, RoundResult result, double probeBeforeNs, double probeAfterNs) {}
+
+  private final List<Turn> turns = new ArrayList<>();
   private final ContenderId entry;
   private final Workload workload;
   private final TournamentOptions settings;
   private @Nullable Runner runner;
+  private Percentiles pooled = Percentiles.NONE;
   private @Nullable Warmup warmup;
   private @Nullable RoundResult latest;
   private @Nullable MemoryUse memory;
@@ -47,7 +52,7 @@ final class Competitor implements AutoCloseable {
       runner =
           entry == ContenderId.UCX
               ? new Ucx(workload.size, folder)
-              : JvmPair.start(entry, workload, settings, folder);
+              : ChildJvms.start(entry, workload, settings, folder);
     } catch (IOException | Failure e) {
       fail(e);
     }
@@ -75,13 +80,12 @@ final class Competitor implements AutoCloseable {
             awake -> {
               // Threads find their cores, caches refill and overdue timers fire.
               runFor(awake, settlingTime());
-              runs.add(runFor(awake, settings.roundLength()));
+              runFor(awake, settings.roundLength());
+              pooled = awake.pool();
             });
-    double probeAfter = Probe.roundTripNanos();
+    double probeAfter = Probe.roundTripNanos(workload);
     if (played) {
-      samples.add(
-          new Sample(
-              round, workload.metric.of(runs.getLast(), workload.size), probeBefore, probeAfter));
+      turns.add(new Turn(round, Objects.requireNonNull(latest), probeBefore, probeAfter));
     }
     return probeAfter;
   }
@@ -90,7 +94,18 @@ final class Competitor implements AutoCloseable {
     turn(awake -> memory = awake.memory());
   }
 
-  Comparison.Standing standing() {
+  Comparison.Standing standing(Metric metric) {
+    List<RoundResult> runs = turns.stream().map(Turn::result).toList();
+    List<Sample> samples =
+        turns.stream()
+            .map(
+                turn ->
+                    new Sample(
+                        turn.round(),
+                        metric.of(turn.result(), workload.size),
+                        turn.probeBeforeNs(),
+                        turn.probeAfterNs()))
+            .toList();
     long operations = runs.stream().mapToLong(RoundResult::operations).sum();
     List<Long> allocations =
         runs.stream().map(RoundResult::allocatedBytes).filter(Objects::nonNull).toList();
@@ -102,6 +117,7 @@ final class Competitor implements AutoCloseable {
     return new Comparison.Standing(
         entry.toString(),
         value,
+        pooled.equals(Percentiles.NONE) ? null : pooled,
         warmup == null ? 0 : warmup.time().toNanos(),
         warmup != null && warmup.hitLimit(),
         operations,
@@ -109,7 +125,7 @@ final class Competitor implements AutoCloseable {
         memory,
         skipped,
         failure,
-        List.copyOf(samples));
+        samples);
   }
 
   @Override
@@ -124,18 +140,19 @@ final class Competitor implements AutoCloseable {
     return settings.roundLength().dividedBy(5);
   }
 
-  /**
-   * Runs are counted, not timed, so that no stream reads the clock; the latest rate sets the count.
-   */
-  private RoundResult runFor(Runner awake, Duration time) {
-    double wanted =
-        latest == null
-            ? 0
-            : Math.min(
-                latest.perSecond() * time.toNanos() / 1e9,
-                (double) latest.operations() * MAX_GROWTH);
-    latest = awake.run((int) Math.max(wanted, MIN_OPERATIONS));
-    return latest;
+  private void runFor(Runner awake, Duration time) {
+    latest = awake.run((int) Math.max(operationsIn(time), MIN_OPERATIONS));
+  }
+
+  /** Runs are counted, not timed, so that no stream reads the clock; the rate sets the count. */
+  private double operationsIn(Duration time) {
+    if (workload.shape == WorkSpec.Shape.PACED_ECHO) {
+      return (double) time.toNanos() / Round.PACE_NANOS;
+    }
+    return latest == null
+        ? 0
+        : Math.min(
+            latest.perSecond() * time.toNanos() / 1e9, (double) latest.operations() * MAX_GROWTH);
   }
 
   private boolean turn(Consumer<Runner> turn) {

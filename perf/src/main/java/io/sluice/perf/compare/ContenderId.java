@@ -1,6 +1,7 @@
 package io.sluice.perf.compare;
 
 import io.sluice.perf.compare.contenders.AeronIpc;
+import io.sluice.perf.compare.contenders.AeronOneThread;
 import io.sluice.perf.compare.contenders.AeronUdp;
 import io.sluice.perf.compare.contenders.AgronaRing;
 import io.sluice.perf.compare.contenders.Contender;
@@ -9,12 +10,15 @@ import io.sluice.perf.compare.contenders.NettyEcho;
 import io.sluice.perf.compare.contenders.NettyTransport;
 import io.sluice.perf.compare.contenders.RSocketTcp;
 import io.sluice.perf.compare.contenders.SluiceNode;
+import io.sluice.perf.compare.contenders.WorkSpec;
 
 /** Every contender, by name. A {@link Workload} says who meets whom. */
 enum ContenderId {
   SLUICE_SHM,
   SLUICE_TCP,
   SLUICE_CROWDED,
+  /** Sluice's plain echo on {@code shm} in any workload: the floor for what is built on it. */
+  SLUICE_ECHO,
   AGRONA,
   AERON_IPC,
   AERON_UDP,
@@ -26,13 +30,13 @@ enum ContenderId {
   UCX;
 
   /** Called in the contender's own processes, so that no other loads its classes. */
-  Contender create() {
+  Contender create(WorkSpec work) {
     return switch (this) {
-      case SLUICE_SHM -> SluiceNode.overShm();
+      case SLUICE_SHM, SLUICE_ECHO -> SluiceNode.overShm();
       case SLUICE_TCP -> SluiceNode.overTcp();
       case SLUICE_CROWDED -> SluiceNode.crowded();
       case AGRONA -> new AgronaRing();
-      case AERON_IPC -> new AeronIpc();
+      case AERON_IPC -> work.oneThread() ? new AeronOneThread() : new AeronIpc();
       case AERON_UDP -> new AeronUdp();
       case RSOCKET -> new RSocketTcp();
       case GRPC -> new Grpc(NettyTransport.epoll());
@@ -41,6 +45,10 @@ enum ContenderId {
       case NETTY_ON_SLUICE -> new NettyEcho(NettyTransport.shm());
       case UCX -> throw new IllegalStateException("UCX is a program of its own.");
     };
+  }
+
+  WorkSpec.Shape shapeIn(Workload workload) {
+    return this == SLUICE_ECHO ? WorkSpec.Shape.ECHO : workload.shape;
   }
 
   boolean isSluice() {

@@ -2,10 +2,12 @@ package io.sluice.perf.compare;
 
 import io.sluice.perf.cli.Formats;
 
-/** The figure by which a workload is judged. */
+/** A figure by which a workload is judged. */
 enum Metric {
   P50_NS("p50"),
   P99_NS("p99"),
+  P999_NS("p99.9"),
+  MEAN_NS("time for each"),
   MSG_PER_S("messages a second"),
   BYTES_PER_S("bytes a second");
 
@@ -17,15 +19,17 @@ enum Metric {
 
   double of(RoundResult run, int size) {
     return switch (this) {
-      case P50_NS -> run.p50Nanos();
-      case P99_NS -> run.p99Nanos();
+      case P50_NS -> run.latencies().p50Ns();
+      case P99_NS -> run.latencies().p99Ns();
+      case P999_NS -> run.latencies().p999Ns();
+      case MEAN_NS -> (double) run.nanos() / run.operations();
       case MSG_PER_S -> run.perSecond();
       case BYTES_PER_S -> run.perSecond() * size;
     };
   }
 
   boolean isTime() {
-    return this == P50_NS || this == P99_NS;
+    return this != MSG_PER_S && this != BYTES_PER_S;
   }
 
   boolean meets(double ratio, double target) {
@@ -34,7 +38,7 @@ enum Metric {
 
   String format(double value) {
     return switch (this) {
-      case P50_NS, P99_NS -> Formats.time(value);
+      case P50_NS, P99_NS, P999_NS, MEAN_NS -> Formats.time(value);
       case MSG_PER_S -> Formats.rate(value);
       case BYTES_PER_S -> Formats.bytes(value) + "/s";
     };

@@ -19,10 +19,15 @@ final class Probe {
 
   private Probe() {}
 
+  /** The distance cannot matter to work on one thread, so there it is always 0. */
+  static double roundTripNanos(Workload workload) throws InterruptedException {
+    return workload.isOneThread() ? 0 : roundTripNanos();
+  }
+
   /**
    * The median over a few milliseconds, or the time limit if the threads never ran side by side.
    */
-  static double roundTripNanos() throws InterruptedException {
+  private static double roundTripNanos() throws InterruptedException {
     AtomicLongArray line = new AtomicLongArray(2 * BALL);
     double[] nanos = new double[1];
     Thread partner = onCore(1, () -> returnBall(line));

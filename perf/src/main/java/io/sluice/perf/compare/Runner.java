@@ -8,6 +8,11 @@ interface Runner extends AutoCloseable {
   /** Runs this many operations and checks each. */
   RoundResult run(int operations);
 
+  /** Adds the latencies of the latest run to a pool, and returns those of the whole pool. */
+  default Percentiles pool() {
+    return Percentiles.NONE;
+  }
+
   /** From now until {@link #resume}, uses no processor time at all. */
   default void pause() {}
 

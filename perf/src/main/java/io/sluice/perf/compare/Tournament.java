@@ -10,7 +10,8 @@ final class Tournament {
 
   private Tournament() {}
 
-  static Comparison.Table run(
+  /** Returns a table for each of the workload's metrics, all from the same rounds. */
+  static List<Comparison.Table> run(
       Workload workload, Set<ContenderId> entries, TournamentOptions settings)
       throws IOException, InterruptedException {
     List<Competitor> competitors =
@@ -20,7 +21,7 @@ final class Tournament {
         for (Competitor competitor : competitors) {
           competitor.prepare(scratch);
         }
-        playRounds(competitors, settings.rounds());
+        playRounds(workload, competitors, settings.rounds());
         if (workload.crowd() > 0) {
           for (Competitor competitor : competitors) {
             competitor.weigh();
@@ -30,14 +31,22 @@ final class Tournament {
         competitors.forEach(Competitor::close);
       }
     }
-    return Comparison.Table.of(workload, competitors.stream().map(Competitor::standing).toList());
+    return workload.metrics.stream()
+        .map(
+            metric ->
+                Comparison.Table.of(
+                    workload,
+                    metric,
+                    settings,
+                    competitors.stream().map(each -> each.standing(metric)).toList()))
+        .toList();
   }
 
-  private static void playRounds(List<Competitor> competitors, int rounds)
+  private static void playRounds(Workload workload, List<Competitor> competitors, int rounds)
       throws InterruptedException {
     double probe = 0;
     for (int i = 0; i < PROBE_WARMUPS; i++) {
-      probe = Probe.roundTripNanos();
+      probe = Probe.roundTripNanos(workload);
     }
     for (int round = 0; round < rounds; round++) {
       // The order alternates, so that a drift in the machine favours nobody.

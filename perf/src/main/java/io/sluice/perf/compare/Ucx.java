@@ -67,8 +67,7 @@ final class Ucx implements Runner {
       return new RoundResult(
           operations,
           Math.round(operations * 1e9 / Double.parseDouble(result.group(1))),
-          0,
-          0,
+          Percentiles.NONE,
           null);
     } catch (IOException e) {
       throw new Failure(Failure.describe(e), e);

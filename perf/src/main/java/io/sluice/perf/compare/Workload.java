@@ -9,11 +9,13 @@ import static io.sluice.perf.compare.ContenderId.NETTY;
 import static io.sluice.perf.compare.ContenderId.NETTY_ON_SLUICE;
 import static io.sluice.perf.compare.ContenderId.RSOCKET;
 import static io.sluice.perf.compare.ContenderId.SLUICE_CROWDED;
+import static io.sluice.perf.compare.ContenderId.SLUICE_ECHO;
 import static io.sluice.perf.compare.ContenderId.SLUICE_SHM;
 import static io.sluice.perf.compare.ContenderId.SLUICE_TCP;
 import static io.sluice.perf.compare.ContenderId.UCX;
 
 import io.sluice.perf.compare.contenders.WorkSpec.Shape;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -22,21 +24,35 @@ import org.jspecify.annotations.Nullable;
 /** What is measured, between whom, and the ratio that Sluice aims for. */
 @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
 enum Workload {
-  ROUND_TRIP("round trip", Shape.ECHO, 64, Metric.P50_NS, besideAeronIpc(1.75)),
+  ONE_THREAD_ECHO(
+      "echo, both ends on one thread", Shape.ECHO, 64, Metric.MEAN_NS, onOneThread(4.5)),
+  ONE_THREAD_CALL(
+      "call beside Aeron's echo, both ends on one thread",
+      Shape.CALL,
+      64,
+      Metric.MEAN_NS,
+      onOneThread(7)),
+  ONE_THREAD_STREAM(
+      "server stream, both ends on one thread",
+      Shape.SERVER_STREAM,
+      64,
+      Metric.MEAN_NS,
+      onOneThread(1.7)),
+  ROUND_TRIP("round trip", Shape.ECHO, 64, Metric.P50_NS, besideAeronIpc(new Target(1.6, 1.3))),
   PACED(
       "round trip at 100,000 a second, from the time due",
       Shape.PACED_ECHO,
       64,
-      Metric.P99_NS,
-      besideAeronIpc(2)),
-  STREAM("stream", Shape.STREAM, 64, Metric.MSG_PER_S, besideAeronIpc(1.2)),
+      List.of(Metric.P99_NS, Metric.P999_NS),
+      besideAeronIpc(Target.of(1.5))),
+  STREAM("stream", Shape.STREAM, 64, Metric.MSG_PER_S, besideAeronIpc(new Target(1.4, 2))),
   APP_STREAM(
       "stream from an application thread",
       Shape.APPLICATION_STREAM,
       64,
       Metric.MSG_PER_S,
-      besideAeronIpc(0.4)),
-  LARGE_STREAM("stream", Shape.STREAM, 32 << 10, Metric.BYTES_PER_S, besideAeronIpc(1)),
+      besideAeronIpc(Target.of(1))),
+  LARGE_STREAM("stream", Shape.STREAM, 32 << 10, Metric.BYTES_PER_S, besideAeronIpc(Target.of(1))),
   TCP_ROUND_TRIP(
       "round trip on loopback",
       Shape.ECHO,
@@ -49,10 +65,33 @@ enum Workload {
       64,
       Metric.MSG_PER_S,
       List.of(new Match(SLUICE_TCP, AERON_UDP, 1.0))),
-  CALL("request and response", Shape.CALL, 64, Metric.P50_NS, besideRpc(1.0 / 30, 1)),
-  SERVER_STREAM("server stream", Shape.SERVER_STREAM, 64, Metric.MSG_PER_S, besideRpc(null, 5)),
+  CALL(
+      "request and response",
+      Shape.CALL,
+      64,
+      Metric.P50_NS,
+      List.of(
+          new Match(SLUICE_SHM, SLUICE_ECHO, 1.6),
+          new Match(SLUICE_SHM, RSOCKET),
+          new Match(SLUICE_TCP, RSOCKET, 1),
+          new Match(SLUICE_SHM, GRPC),
+          new Match(SLUICE_TCP, GRPC))),
+  SERVER_STREAM(
+      "server stream",
+      Shape.SERVER_STREAM,
+      64,
+      Metric.MSG_PER_S,
+      List.of(
+          new Match(SLUICE_SHM, RSOCKET),
+          new Match(SLUICE_TCP, RSOCKET, 5),
+          new Match(SLUICE_SHM, GRPC),
+          new Match(SLUICE_TCP, GRPC))),
   NETTY_ECHO(
-      "Netty echo", Shape.ECHO, 64, Metric.P50_NS, List.of(new Match(NETTY_ON_SLUICE, NETTY, 0.1))),
+      "Netty echo",
+      Shape.ECHO,
+      64,
+      Metric.P50_NS,
+      List.of(new Match(NETTY_ON_SLUICE, SLUICE_ECHO, 1.6), new Match(NETTY_ON_SLUICE, NETTY))),
   GRPC_CALL(
       "gRPC call", Shape.CALL, 64, Metric.P50_NS, List.of(new Match(GRPC_ON_SLUICE, GRPC, 0.5))),
   READ(
@@ -83,19 +122,49 @@ enum Workload {
   final String title;
   final Shape shape;
   final int size;
-  final Metric metric;
+  final List<Metric> metrics;
   final List<Match> matches;
 
   Workload(String title, Shape shape, int size, Metric metric, List<Match> matches) {
+    this(title, shape, size, List.of(metric), matches);
+  }
+
+  Workload(String title, Shape shape, int size, List<Metric> metrics, List<Match> matches) {
     this.title = title;
     this.shape = shape;
     this.size = size;
-    this.metric = metric;
+    this.metrics = metrics;
     this.matches = matches;
   }
 
   /** A ratio to report, the subject's figure over the peer's. */
-  record Match(ContenderId subject, ContenderId peer, @Nullable Double target) {}
+  record Match(ContenderId subject, ContenderId peer, @Nullable Target target) {
+    Match(ContenderId subject, ContenderId peer, double target) {
+      this(subject, peer, Target.of(target));
+    }
+
+    Match(ContenderId subject, ContenderId peer) {
+      this(subject, peer, null);
+    }
+  }
+
+  /** Whether both ends share a thread, so that only software is timed. */
+  boolean isOneThread() {
+    return this == ONE_THREAD_ECHO || this == ONE_THREAD_CALL || this == ONE_THREAD_STREAM;
+  }
+
+  /** How many turns each contender has, unless the user says. */
+  int rounds() {
+    return this == PACED ? 300 : isOneThread() ? 100 : 15;
+  }
+
+  /**
+   * How long a turn is, unless the user says. One preemption decides a turn's tail or mean, so
+   * those turns are short enough that most have none, and the median passes over the rest.
+   */
+  Duration roundLength() {
+    return Duration.ofMillis(this == PACED || isOneThread() ? 20 : 150);
+  }
 
   /** The connections that a crowded contender opens. */
   int crowd() {
@@ -108,7 +177,7 @@ enum Workload {
 
   /** Who runs: all if none is named. Naming only peers brings the Sluice that they meet. */
   Set<ContenderId> entries(Set<ContenderId> named) {
-    boolean onlyPeers = named.stream().noneMatch(ContenderId::isSluice);
+    boolean onlyPeers = named.stream().noneMatch(id -> id.isSluice() && id != SLUICE_ECHO);
     Set<ContenderId> entries = EnumSet.noneOf(ContenderId.class);
     for (Match match : matches) {
       boolean peerRuns = named.isEmpty() || named.contains(match.peer());
@@ -127,15 +196,11 @@ enum Workload {
     return Names.of(this);
   }
 
-  private static List<Match> besideAeronIpc(double target) {
-    return List.of(new Match(SLUICE_SHM, AERON_IPC, target), new Match(SLUICE_SHM, AGRONA, null));
+  private static List<Match> onOneThread(double target) {
+    return List.of(new Match(SLUICE_SHM, AERON_IPC, target));
   }
 
-  private static List<Match> besideRpc(@Nullable Double shmTarget, double tcpTarget) {
-    return List.of(
-        new Match(SLUICE_SHM, RSOCKET, shmTarget),
-        new Match(SLUICE_TCP, RSOCKET, tcpTarget),
-        new Match(SLUICE_SHM, GRPC, null),
-        new Match(SLUICE_TCP, GRPC, null));
+  private static List<Match> besideAeronIpc(Target target) {
+    return List.of(new Match(SLUICE_SHM, AERON_IPC, target), new Match(SLUICE_SHM, AGRONA));
   }
 }

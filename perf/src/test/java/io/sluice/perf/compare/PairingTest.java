@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.perf.compare.Pairing.Pair;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PairingTest {
+  private static final double ONE_CORE = 36;
   private static final double NEAR = 130;
   private static final double FAR = 620;
 
@@ -58,11 +61,54 @@ class PairingTest {
     assertThat(time.ratio().median()).isEqualTo(1.5);
     assertThat(time.byProbe())
         .containsExactly(
-            new Comparison.Distance(NEAR, 2, 2.5, 200, 87.5),
-            new Comparison.Distance(FAR, 1, 1.5, 900, 600));
+            new Comparison.Distance(NEAR, 2, 2.5, 200, 87.5, null, null),
+            new Comparison.Distance(FAR, 1, 1.5, 900, 600, null, null));
     assertThat(time.met()).isTrue();
     assertThat(Comparison.Ratio.of(match, Metric.MSG_PER_S, pairs).met()).isFalse();
     assertThat(Comparison.Ratio.of(match, Metric.P50_NS, List.of()).met()).isNull();
+  }
+
+  @Test
+  void aTargetThatDependsOnTheDistanceIsJudgedAtEach() {
+    var pairs =
+        Pairing.pair(
+            List.of(at(0, 150, FAR), at(1, 150, NEAR), at(2, 150, ONE_CORE)),
+            List.of(at(0, 100, FAR), at(1, 100, NEAR), at(2, 100, ONE_CORE)));
+    var match =
+        new Workload.Match(ContenderId.SLUICE_SHM, ContenderId.AERON_IPC, new Target(1.6, 1.3));
+
+    Comparison.Ratio ratio = Comparison.Ratio.of(match, Metric.P50_NS, pairs);
+
+    assertThat(ratio.met()).isNull();
+    assertThat(ratio.byProbe())
+        .extracting(Comparison.Distance::target)
+        .containsExactly(null, 1.6, 1.3);
+    assertThat(ratio.byProbe())
+        .extracting(Comparison.Distance::met)
+        .containsExactly(null, true, false);
+  }
+
+  @Test
+  void theIntervalOfAMedianHasTheRanksOfTheSignTest() {
+    assertThat(intervalOfOneTo(0)).isNull();
+    assertThat(intervalOfOneTo(5)).isNull();
+    assertThat(intervalOfOneTo(6)).isEqualTo(new MedianInterval(1, 6));
+    assertThat(intervalOfOneTo(15)).isEqualTo(new MedianInterval(4, 12));
+    assertThat(intervalOfOneTo(100)).isEqualTo(new MedianInterval(40, 61));
+    assertThat(intervalOfOneTo(1000)).isEqualTo(new MedianInterval(469, 532));
+  }
+
+  private static MedianInterval intervalOfOneTo(int count) {
+    return MedianInterval.of(IntStream.rangeClosed(1, count).boxed().toList(), x -> x);
+  }
+
+  @Test
+  void sluicesOwnEchoIsAPeerThatBringsItsSubject() {
+    Set<ContenderId> named = Set.of(ContenderId.SLUICE_ECHO);
+    assertThat(Workload.CALL.entries(named))
+        .containsExactly(ContenderId.SLUICE_SHM, ContenderId.SLUICE_ECHO);
+    assertThat(Workload.NETTY_ECHO.entries(named))
+        .containsExactly(ContenderId.SLUICE_ECHO, ContenderId.NETTY_ON_SLUICE);
   }
 
   @Test

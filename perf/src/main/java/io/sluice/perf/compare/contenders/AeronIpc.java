@@ -10,26 +10,29 @@ import org.agrona.concurrent.AgentInvoker;
 
 /** Aeron over shared memory, with the driver in the server's process. */
 public final class AeronIpc extends Polled {
-  private static final AeronStream REQUESTS = new AeronStream(CommonContext.IPC_CHANNEL, 1);
-  private static final AeronStream REPLIES = new AeronStream(CommonContext.IPC_CHANNEL, 2);
+  static final AeronStream REQUESTS = new AeronStream(CommonContext.IPC_CHANNEL, 1);
+  static final AeronStream REPLIES = new AeronStream(CommonContext.IPC_CHANNEL, 2);
   private static final int TERM_BYTES = 1 << 20;
 
   /**
    * The driver only moves the publishers' limits and cleans behind them, so it is needed rarely.
    */
-  private static final int BYTES_PER_DRIVER_TURN = TERM_BYTES / 16;
+  static final int BYTES_PER_DRIVER_TURN = TERM_BYTES / 16;
 
   private static final int IDLE_POLLS_PER_DRIVER_TURN = 1 << 16;
+
+  static AgentInvoker launchDriver(Path folder) {
+    return MediaDriver.launch(
+            AeronPipe.driverIn(folder)
+                .ipcTermBufferLength(TERM_BYTES)
+                .ipcMtuLength(Configuration.MAX_UDP_PAYLOAD_LENGTH))
+        .sharedAgentInvoker();
+  }
 
   @Override
   public String serve(WorkSpec work) {
     Path folder = work.folder().resolve("aeron");
-    AgentInvoker driver =
-        MediaDriver.launch(
-                AeronPipe.driverIn(folder)
-                    .ipcTermBufferLength(TERM_BYTES)
-                    .ipcMtuLength(Configuration.MAX_UDP_PAYLOAD_LENGTH))
-            .sharedAgentInvoker();
+    AgentInvoker driver = launchDriver(folder);
     answer(
         work,
         () ->

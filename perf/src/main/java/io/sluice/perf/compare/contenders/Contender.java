@@ -1,6 +1,9 @@
 package io.sluice.perf.compare.contenders;
 
-/** One way of moving messages between two processes. Each process calls one method, once. */
+/**
+ * One way of moving messages between two processes. Each process calls one method, once; for work
+ * on {@linkplain WorkSpec#oneThread one thread}, a single process calls both.
+ */
 public interface Contender {
   /**
    * Starts to answer on threads of its own. It reads each message in full; then it writes back one
@@ -11,7 +14,7 @@ public interface Contender {
    */
   String serve(WorkSpec work) throws Exception;
 
-  /** Connects to what {@link #serve} started in the other process. */
+  /** Connects to what {@link #serve} started. */
   RoundDriver connect(WorkSpec work, String address) throws Exception;
 
   /** The bytes that this process's connections pin by their documented formula; 0 without one. */

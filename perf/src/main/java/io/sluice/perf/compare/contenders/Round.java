@@ -10,34 +10,51 @@ import org.HdrHistogram.Histogram;
  */
 public final class Round {
   /** 100,000 a second. */
-  private static final long PACE_NANOS = 10_000;
+  public static final long PACE_NANOS = 10_000;
+
+  /**
+   * The first 10 ms of a schedule are checked but not timed. The threads that ordered the round are
+   * then still on the cores, and would be charged to the contender.
+   */
+  static final int LEAD_IN = 1_000;
 
   private final CompletableFuture<Long> ended = new CompletableFuture<>();
   private final Histogram latencies;
   private final boolean timed;
   private final boolean paced;
+  private final int leadIn;
   private final int count;
   private final long createdNanos;
+  private long excludedNanos;
   private long scheduleNanos;
   private long sentNanos;
   private int sent;
   private int received;
 
   /** Starts the clock. */
-  public Round(WorkSpec.Shape shape, int count, Histogram latencies) {
+  public Round(WorkSpec work, int operations, Histogram latencies) {
     this.latencies = latencies;
-    this.count = count;
-    timed = shape.isTimed();
-    paced = shape == WorkSpec.Shape.PACED_ECHO;
+    timed = work.isTimed();
+    paced = work.shape() == WorkSpec.Shape.PACED_ECHO;
+    leadIn = paced ? LEAD_IN : 0;
+    count = leadIn + operations;
     createdNanos = System.nanoTime();
   }
 
   /** Waits for the last operation and returns how long all took. */
   public long awaitNanos() throws InterruptedException, ExecutionException {
-    return ended.get() - createdNanos;
+    return ended.get() - createdNanos - excludedNanos;
   }
 
-  int count() {
+  /** Does a chore with the clock stopped. */
+  void offTheClock(Runnable chore) {
+    long start = System.nanoTime();
+    chore.run();
+    excludedNanos += System.nanoTime() - start;
+  }
+
+  /** The operations that are checked, with any lead-in. */
+  public int count() {
     return count;
   }
 
@@ -59,17 +76,19 @@ public final class Round {
 
   /** Numbers the next echo or call, and starts its clock. */
   long send() {
-    if (!paced) {
+    if (paced) {
+      if (sent == 0) {
+        scheduleNanos = System.nanoTime();
+      }
+    } else if (timed) {
       sentNanos = System.nanoTime();
-    } else if (sent == 0) {
-      scheduleNanos = System.nanoTime();
     }
     return sent++;
   }
 
   /** Counts a message that has been read; throws unless it is the next one. */
   void receive(long sequence) {
-    if (timed) {
+    if (timed && received >= leadIn) {
       latencies.recordValue(System.nanoTime() - (paced ? dueNanos(received) : sentNanos));
     }
     if (sequence != received || received == count) {

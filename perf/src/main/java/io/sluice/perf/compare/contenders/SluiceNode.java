@@ -55,12 +55,15 @@ public final class SluiceNode implements Contender {
     return result.blockOptional().orElseThrow();
   }
 
+  /** A node has one poller, so two ends that share a node share its thread. */
   private Node open(WorkSpec work) {
-    opened =
-        Node.create(
-            Settings.builder()
-                .idle(work.spin() ? Settings.Idle.SPIN : Settings.Idle.SLEEP)
-                .build());
+    if (opened == null) {
+      // A thread that has both ends is never idle, so it needs no other strategy.
+      opened =
+          work.spin() && !work.oneThread()
+              ? Node.create(Settings.builder().idle(Settings.Idle.SPIN).build())
+              : Node.create();
+    }
     return opened;
   }
 

@@ -3,14 +3,16 @@ package io.sluice.perf.compare.contenders;
 import java.nio.file.Path;
 
 /**
- * What both processes of a contender are asked to do.
+ * What both ends of a contender are asked to do.
  *
+ * @param oneThread whether both ends are in one process, on one thread
  * @param size the bytes in each message
  * @param spin whether a contender that can either spin or sleep when idle must spin
  * @param crowd the connections that a crowded contender opens
  * @param folder for files that the two share; in memory, and deleted afterwards
  */
-public record WorkSpec(Shape shape, int size, boolean spin, int crowd, Path folder) {
+public record WorkSpec(
+    Shape shape, boolean oneThread, int size, boolean spin, int crowd, Path folder) {
   /** The pattern of messages. */
   public enum Shape {
     /** One message at a time, echoed on a standing connection. */
@@ -29,11 +31,11 @@ public record WorkSpec(Shape shape, int size, boolean spin, int crowd, Path fold
     READ,
     /** Blocks placed in the server's memory. */
     WRITE;
+  }
 
-    /** Whether each operation is timed, rather than only counted. */
-    public boolean isTimed() {
-      return this == ECHO || this == PACED_ECHO || this == CALL;
-    }
+  /** Whether each operation is timed. On one thread, the clock would cost as much as a message. */
+  public boolean isTimed() {
+    return !oneThread && (shape == Shape.ECHO || shape == Shape.PACED_ECHO || shape == Shape.CALL);
   }
 
   boolean isStream() {

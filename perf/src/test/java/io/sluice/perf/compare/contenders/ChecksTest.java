@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sluice.perf.compare.contenders.WorkSpec.Shape;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.Test;
 
@@ -15,13 +17,34 @@ class ChecksTest {
 
   @Test
   void aGapARepeatAndASurplusAreEachRefused() throws Exception {
-    Round round = new Round(Shape.STREAM, 2, latencies);
+    Round round = new Round(work(Shape.STREAM, false), 2, latencies);
     round.receive(0);
     assertThatThrownBy(() -> round.receive(2)).hasMessage("Message 2 arrived after 1 of 2.");
     assertThatThrownBy(() -> round.receive(0)).hasMessage("Message 0 arrived after 1 of 2.");
     round.receive(1);
     assertThat(round.awaitNanos()).isPositive();
     assertThatThrownBy(() -> round.receive(2)).hasMessage("Message 2 arrived after 2 of 2.");
+  }
+
+  @Test
+  void oneThreadTimesNoSingleMessageAndNoChore() throws Exception {
+    long start = System.nanoTime();
+    Round round = new Round(work(Shape.ECHO, true), 1, latencies);
+    long[] chore = new long[1];
+    round.offTheClock(
+        () -> {
+          long began = System.nanoTime();
+          LockSupport.parkNanos(5_000_000);
+          chore[0] = System.nanoTime() - began;
+        });
+    round.receive(round.send());
+
+    assertThat(round.awaitNanos()).isBetween(0L, System.nanoTime() - start - chore[0]);
+    assertThat(latencies.getTotalCount()).isZero();
+  }
+
+  private static WorkSpec work(Shape shape, boolean oneThread) {
+    return new WorkSpec(shape, oneThread, 64, true, 0, Path.of("unused"));
   }
 
   @Test
@@ -38,14 +61,15 @@ class ChecksTest {
 
   @Test
   void aStalledSenderIsChargedFromTheTimeDue() throws InterruptedException {
-    Round round = new Round(Shape.PACED_ECHO, 100, latencies);
+    Round round = new Round(work(Shape.PACED_ECHO, false), 100, latencies);
     round.send();
-    Thread.sleep(20);
+    Thread.sleep(30);
     round.receive(0);
     while (round.isDue()) {
       round.receive(round.send());
     }
     assertThat(latencies.getTotalCount()).isEqualTo(100);
+    assertThat(round.count()).isEqualTo(Round.LEAD_IN + 100);
     assertThat(latencies.getMinValue()).isGreaterThan(Duration.ofMillis(18).toNanos());
   }
 }

@@ -13,8 +13,11 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A contender's server and client, each a {@link Child}. Between turns the kernel stops both. */
-final class JvmPair implements Runner {
+/**
+ * A contender's server and client, each a {@link Child}, or one that is both for work on one
+ * thread. Between turns the kernel stops them.
+ */
+final class ChildJvms implements Runner {
   private static final Duration PATIENCE = Duration.ofSeconds(90);
   private static final Duration EXIT_PATIENCE = Duration.ofSeconds(10);
 
@@ -27,7 +30,7 @@ final class JvmPair implements Runner {
   private final TournamentOptions settings;
   private final Path folder;
 
-  private JvmPair(ContenderId entry, Workload workload, TournamentOptions settings, Path folder) {
+  private ChildJvms(ContenderId entry, Workload workload, TournamentOptions settings, Path folder) {
     this.entry = entry;
     this.workload = workload;
     this.settings = settings;
@@ -35,29 +38,38 @@ final class JvmPair implements Runner {
   }
 
   /** Starts and connects the two. They die with the calling thread. */
-  static JvmPair start(
+  static ChildJvms start(
       ContenderId entry, Workload workload, TournamentOptions settings, Path folder)
       throws IOException {
-    JvmPair pair = new JvmPair(entry, workload, settings, folder);
+    ChildJvms jvms = new ChildJvms(entry, workload, settings, folder);
     try {
-      pair.launch("server");
-      pair.launch("client");
-      pair.ask(
-          pair.client(),
-          "connect " + pair.ask(pair.server(), "serve", String.class),
+      for (String side : workload.isOneThread() ? List.of("jvm") : List.of("server", "client")) {
+        jvms.launch(side);
+      }
+      jvms.ask(
+          jvms.client(),
+          "connect " + jvms.ask(jvms.server(), "serve", String.class),
           Boolean.class);
-      return pair;
+      return jvms;
     } catch (IOException | RuntimeException e) {
-      pair.close();
+      jvms.close();
       throw e;
     }
   }
 
   @Override
   public RoundResult run(int operations) {
+    if (workload.isOneThread()) {
+      return ask(client(), "run " + operations, RoundResult.class);
+    }
     long before = ask(server(), "allocated", Long.class);
     RoundResult run = ask(client(), "run " + operations, RoundResult.class);
     return run.plusAllocated(ask(server(), "allocated", Long.class) - before);
+  }
+
+  @Override
+  public Percentiles pool() {
+    return ask(client(), "pool", Percentiles.class);
   }
 
   @Override
@@ -67,7 +79,7 @@ final class JvmPair implements Runner {
 
   @Override
   public long compiledMillis() {
-    return ask(server(), "compiled", Long.class) + ask(client(), "compiled", Long.class);
+    return processes.stream().mapToLong(process -> ask(process, "compiled", Long.class)).sum();
   }
 
   @Override
