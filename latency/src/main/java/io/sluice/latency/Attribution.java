@@ -66,16 +66,16 @@ final class Attribution {
 
   /** The union of spans, with a running total so that an overlap takes two look-ups. */
   private static final class Timeline {
-    private record Span(long start, long end, long coveredBefore) {}
+    private record TimeSpan(long start, long end, long coveredBefore) {}
 
-    private final TreeMap<Long, Span> spans = new TreeMap<>();
+    private final TreeMap<Long, TimeSpan> spans = new TreeMap<>();
     private long reached = Long.MIN_VALUE;
     private long covered;
 
     void append(long start, long end) {
       long from = Math.max(start, reached);
       if (end > from) {
-        spans.put(from, new Span(from, end, covered));
+        spans.put(from, new TimeSpan(from, end, covered));
         covered += end - from;
         reached = end;
       }
@@ -86,11 +86,11 @@ final class Attribution {
     }
 
     private long coveredUntil(long time) {
-      Map.Entry<Long, Span> entry = spans.floorEntry(time);
+      Map.Entry<Long, TimeSpan> entry = spans.floorEntry(time);
       if (entry == null) {
         return 0;
       }
-      Span span = entry.getValue();
+      TimeSpan span = entry.getValue();
       return span.coveredBefore() + Math.min(time, span.end()) - span.start();
     }
   }

@@ -97,7 +97,7 @@ public final class Generator {
             load,
             allLabels,
             clock,
-            new Requests(connections, load, clock),
+            new OpenRequests(connections, load, clock),
             thread,
             counters.stream().map(Supplier::get).toList(),
             all);

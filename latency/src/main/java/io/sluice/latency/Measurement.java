@@ -45,10 +45,10 @@ public final class Measurement {
   private final Load load;
   private final Map<String, String> labels;
   private final LongSupplier clock;
-  private final Requests requests;
+  private final OpenRequests requests;
   private final StallCounter[] counters;
   private final List<Witness> witnesses;
-  private final List<Phase> phases = new ArrayList<>();
+  private final List<LoadPhase> phases = new ArrayList<>();
   private final LongestSpans slowest = new LongestSpans(SLOW_REQUESTS_KEPT);
   private final AtomicReference<@Nullable String> stopReason = new AtomicReference<>();
   private final CountDownLatch ended = new CountDownLatch(1);
@@ -56,7 +56,7 @@ public final class Measurement {
   private final long warmupPhaseNanos;
   private final Instant startedAt = Instant.now();
 
-  private volatile Phase phase;
+  private volatile LoadPhase phase;
   private volatile int skipToPhase;
   private @Nullable ThreadWitness thread;
   private int phaseIndex;
@@ -69,7 +69,7 @@ public final class Measurement {
       Load load,
       Map<String, String> labels,
       LongSupplier clock,
-      Requests requests,
+      OpenRequests requests,
       @Nullable ThreadWitness thread,
       List<StallCounter> counters,
       List<Witness> witnesses) {
@@ -85,10 +85,10 @@ public final class Measurement {
         Math.clamp(load.warmup().dividedBy(WARMUP_PHASE), MIN_WARMUP_PHASES, MAX_WARMUP_PHASES);
     warmupPhaseNanos = load.warmup().toNanos() / warmupPhases;
     for (int i = 0; i < warmupPhases && warmupPhaseNanos > 0; i++) {
-      phases.add(new Phase(load, warmupPhaseNanos, 0, 1));
+      phases.add(new LoadPhase(load, warmupPhaseNanos, 0, 1));
     }
     long catchUpNanos = load.isScheduled() ? load.timeout().toNanos() : 0;
-    phases.add(new Phase(load, load.duration().toNanos(), catchUpNanos, MAX_INTERVALS));
+    phases.add(new LoadPhase(load, load.duration().toNanos(), catchUpNanos, MAX_INTERVALS));
     phase = phases.getFirst();
     originNanos = clock.getAsLong();
   }
@@ -104,7 +104,7 @@ public final class Measurement {
     if (thread != null) {
       thread.turn(now);
     }
-    Phase current = phase;
+    LoadPhase current = phase;
     if (!current.hasBegun()) {
       begin(current, now);
     }
@@ -130,11 +130,11 @@ public final class Measurement {
     return !isOver();
   }
 
-  private boolean canSend(Phase current, long now) {
+  private boolean canSend(LoadPhase current, long now) {
     return requests.hasRoom() && current.isSending(now);
   }
 
-  private void begin(Phase next, long now) {
+  private void begin(LoadPhase next, long now) {
     next.begin(now);
     slowest.clear();
     nextSampleNanos = now;
@@ -148,7 +148,7 @@ public final class Measurement {
   }
 
   /** A phase ends only when nothing is in flight, so no backlog of the warm-up is measured. */
-  private void windDown(Phase current, long now) {
+  private void windDown(LoadPhase current, long now) {
     boolean drained = requests.inFlight() == 0 && !current.isSending(now);
     boolean gaveUp =
         stopReason.get() != null || now - current.endNanos() >= load.timeout().toNanos();
@@ -169,7 +169,7 @@ public final class Measurement {
    * after each reply.
    */
   public long nextStepNanos() {
-    Phase current = phase;
+    LoadPhase current = phase;
     if (!current.hasBegun()) {
       return clock.getAsLong();
     }
@@ -273,10 +273,10 @@ public final class Measurement {
 
   /** A rough view for a live line, read without disturbing the generator. */
   public Progress progress() {
-    Phase current = phase;
+    LoadPhase current = phase;
     boolean warmingUp = !current.equals(phases.getLast());
     long received =
-        warmingUp ? phases.stream().mapToLong(Phase::received).sum() : current.received();
+        warmingUp ? phases.stream().mapToLong(LoadPhase::received).sum() : current.received();
     return new Progress(
         warmingUp, received, current.recent(clock.getAsLong()).getValueAtPercentile(99));
   }
@@ -291,7 +291,7 @@ public final class Measurement {
       throw new IllegalStateException("The run is not over: step it until step() returns false.");
     }
     if (result == null) {
-      Phase measured = phases.getLast();
+      LoadPhase measured = phases.getLast();
       List<String> notes = new ArrayList<>();
       Attribution attribution = new Attribution(stalls(notes));
       List<Interval> intervals = intervals(measured);
@@ -331,7 +331,7 @@ public final class Measurement {
     return load.withWarmup(load.warmup().minusNanos(skipped * warmupPhaseNanos));
   }
 
-  private List<Interval> intervals(Phase of) {
+  private List<Interval> intervals(LoadPhase of) {
     return of.intervals(lastStepNanos, originNanos, startedAt.toEpochMilli());
   }
 
@@ -351,7 +351,7 @@ public final class Measurement {
     return stalls;
   }
 
-  private List<String> problems(Phase measured) {
+  private List<String> problems(LoadPhase measured) {
     List<String> problems = new ArrayList<>();
     String stopped = stopReason.get();
     Throwable failure = requests.firstFailure();

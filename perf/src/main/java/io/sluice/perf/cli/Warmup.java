@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /** How long a load ran before it was measured, and what ended that. */
-public record Warmup(Duration time, Ending ending) {
+public record Warmup(Duration time, EndReason ending) {
   private static final Duration STEP = Duration.ofSeconds(1);
   private static final int RESTING_MILLIS_PER_STEP = 50;
 
@@ -12,7 +12,7 @@ public record Warmup(Duration time, Ending ending) {
   private static final int RESTING_STEPS = 2;
 
   /** Why a warm-up ended. */
-  public enum Ending {
+  public enum EndReason {
     TIME_GIVEN,
     COMPILERS_RESTED,
     LIMIT_HIT,
@@ -44,23 +44,23 @@ public record Warmup(Duration time, Ending ending) {
     while (restingSteps < RESTING_STEPS) {
       Duration left = limit.minus(time);
       if (!left.isPositive()) {
-        return new Warmup(time, Ending.LIMIT_HIT);
+        return new Warmup(time, EndReason.LIMIT_HIT);
       }
       boolean whole = left.compareTo(STEP) >= 0;
       boolean running = step.runFor(whole ? STEP : left);
       time = Duration.ofNanos(clock.getAsLong() - start);
       if (!running) {
-        return new Warmup(time, Ending.LOAD_ENDED);
+        return new Warmup(time, EndReason.LOAD_ENDED);
       }
       long before = compiled;
       compiled = compiledMillis.getAsLong();
       restingSteps = whole && compiled - before <= RESTING_MILLIS_PER_STEP ? restingSteps + 1 : 0;
     }
-    return new Warmup(time, Ending.COMPILERS_RESTED);
+    return new Warmup(time, EndReason.COMPILERS_RESTED);
   }
 
   public boolean hitLimit() {
-    return ending == Ending.LIMIT_HIT;
+    return ending == EndReason.LIMIT_HIT;
   }
 
   @Override

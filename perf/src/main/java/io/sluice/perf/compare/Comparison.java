@@ -79,7 +79,7 @@ record Comparison(
       List<Distance> byProbe) {
     static Ratio of(Workload.Match match, Metric metric, List<Pair> pairs) {
       Spread ratio = pairs.isEmpty() ? null : Spread.of(pairs, Pair::ratio);
-      Target aim = match.target();
+      RatioTarget aim = match.target();
       Double target = aim == null ? null : aim.overall();
       Boolean met = (ratio == null || target == null) ? null : metric.meets(ratio.median(), target);
       return new Ratio(
@@ -106,7 +106,7 @@ record Comparison(
       double peer,
       @Nullable Double target,
       @Nullable Boolean met) {
-    static Distance of(List<Pair> pairs, Metric metric, @Nullable Target aim) {
+    static Distance of(List<Pair> pairs, Metric metric, @Nullable RatioTarget aim) {
       double probeNs = Spread.of(pairs, Pair::probeNs).median();
       double ratio = Spread.of(pairs, Pair::ratio).median();
       Double target = aim == null ? null : aim.at(probeNs);

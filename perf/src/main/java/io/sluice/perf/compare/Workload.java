@@ -38,21 +38,23 @@ enum Workload {
       64,
       Metric.MEAN_NS,
       onOneThread(1.7)),
-  ROUND_TRIP("round trip", Shape.ECHO, 64, Metric.P50_NS, besideAeronIpc(new Target(1.6, 1.3))),
+  ROUND_TRIP(
+      "round trip", Shape.ECHO, 64, Metric.P50_NS, besideAeronIpc(new RatioTarget(1.6, 1.3))),
   PACED(
       "round trip at 100,000 a second, from the time due",
       Shape.PACED_ECHO,
       64,
       List.of(Metric.P99_NS, Metric.P999_NS),
-      besideAeronIpc(Target.of(1.5))),
-  STREAM("stream", Shape.STREAM, 64, Metric.MSG_PER_S, besideAeronIpc(new Target(1.4, 2))),
+      besideAeronIpc(RatioTarget.of(1.5))),
+  STREAM("stream", Shape.STREAM, 64, Metric.MSG_PER_S, besideAeronIpc(new RatioTarget(1.4, 2))),
   APP_STREAM(
       "stream from an application thread",
       Shape.APPLICATION_STREAM,
       64,
       Metric.MSG_PER_S,
-      besideAeronIpc(Target.of(1))),
-  LARGE_STREAM("stream", Shape.STREAM, 32 << 10, Metric.BYTES_PER_S, besideAeronIpc(Target.of(1))),
+      besideAeronIpc(RatioTarget.of(1))),
+  LARGE_STREAM(
+      "stream", Shape.STREAM, 32 << 10, Metric.BYTES_PER_S, besideAeronIpc(RatioTarget.of(1))),
   TCP_ROUND_TRIP(
       "round trip on loopback",
       Shape.ECHO,
@@ -138,9 +140,9 @@ enum Workload {
   }
 
   /** A ratio to report, the subject's figure over the peer's. */
-  record Match(ContenderId subject, ContenderId peer, @Nullable Target target) {
+  record Match(ContenderId subject, ContenderId peer, @Nullable RatioTarget target) {
     Match(ContenderId subject, ContenderId peer, double target) {
-      this(subject, peer, Target.of(target));
+      this(subject, peer, RatioTarget.of(target));
     }
 
     Match(ContenderId subject, ContenderId peer) {
@@ -200,7 +202,7 @@ enum Workload {
     return List.of(new Match(SLUICE_SHM, AERON_IPC, target));
   }
 
-  private static List<Match> besideAeronIpc(Target target) {
+  private static List<Match> besideAeronIpc(RatioTarget target) {
     return List.of(new Match(SLUICE_SHM, AERON_IPC, target), new Match(SLUICE_SHM, AGRONA));
   }
 }

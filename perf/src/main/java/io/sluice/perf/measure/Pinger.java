@@ -113,7 +113,7 @@ public final class Pinger {
       Warmup warmup =
           untilCompilersRest
               ? warmUp(measurement, load)
-              : new Warmup(load.warmup(), Warmup.Ending.TIME_GIVEN);
+              : new Warmup(load.warmup(), Warmup.EndReason.TIME_GIVEN);
       while (!measurement.isOver()) {
         follow(measurement, load, Duration.ofDays(1));
       }
@@ -121,7 +121,7 @@ public final class Pinger {
       // The load goes on for a moment after the compilers rest, and the run knows how long.
       return new WarmedRun(
           run,
-          warmup.ending() == Warmup.Ending.COMPILERS_RESTED
+          warmup.ending() == Warmup.EndReason.COMPILERS_RESTED
               ? new Warmup(run.load().warmup(), warmup.ending())
               : warmup);
     } finally {

@@ -115,7 +115,7 @@ public final class StreamCommand implements Runnable {
       return Warmup.untilCompilersRest(time, new CompileTime(connection), streams);
     }
     streams.runFor(time);
-    return new Warmup(time, Warmup.Ending.TIME_GIVEN);
+    return new Warmup(time, Warmup.EndReason.TIME_GIVEN);
   }
 
   private StreamResult result(StreamCost cost, Warmup warmup) {

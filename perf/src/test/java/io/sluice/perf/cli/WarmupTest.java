@@ -2,7 +2,7 @@ package io.sluice.perf.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.perf.cli.Warmup.Ending;
+import io.sluice.perf.cli.Warmup.EndReason;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -14,13 +14,13 @@ class WarmupTest {
   @Test
   void oneQuietSecondIsNotYetARest() {
     assertThat(warmUp(Duration.ofSeconds(30), 900, 0, 700, 20, 0, 900))
-        .isEqualTo(new Warmup(Duration.ofSeconds(5), Ending.COMPILERS_RESTED));
+        .isEqualTo(new Warmup(Duration.ofSeconds(5), EndReason.COMPILERS_RESTED));
   }
 
   @Test
   void busyCompilersRunIntoTheLimit() {
     Warmup warmup = warmUp(Duration.ofMillis(2500), 900, 900, 900);
-    assertThat(warmup).isEqualTo(new Warmup(Duration.ofMillis(2500), Ending.LIMIT_HIT));
+    assertThat(warmup).isEqualTo(new Warmup(Duration.ofMillis(2500), EndReason.LIMIT_HIT));
     assertThat(warmup.toString()).contains("2.50 s", "hit the limit");
   }
 
@@ -31,7 +31,7 @@ class WarmupTest {
 
   @Test
   void aLoadThatEndsEndsItsWarmup() {
-    assertThat(warmUp(Duration.ofSeconds(30), 900).ending()).isEqualTo(Ending.LOAD_ENDED);
+    assertThat(warmUp(Duration.ofSeconds(30), 900).ending()).isEqualTo(EndReason.LOAD_ENDED);
   }
 
   /** The compilers work so many milliseconds in each step, and the load ends after the last. */

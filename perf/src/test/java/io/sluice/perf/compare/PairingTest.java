@@ -75,7 +75,8 @@ class PairingTest {
             List.of(at(0, 150, FAR), at(1, 150, NEAR), at(2, 150, ONE_CORE)),
             List.of(at(0, 100, FAR), at(1, 100, NEAR), at(2, 100, ONE_CORE)));
     var match =
-        new Workload.Match(ContenderId.SLUICE_SHM, ContenderId.AERON_IPC, new Target(1.6, 1.3));
+        new Workload.Match(
+            ContenderId.SLUICE_SHM, ContenderId.AERON_IPC, new RatioTarget(1.6, 1.3));
 
     Comparison.Ratio ratio = Comparison.Ratio.of(match, Metric.P50_NS, pairs);
 

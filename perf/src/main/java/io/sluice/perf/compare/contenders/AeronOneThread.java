@@ -20,11 +20,11 @@ public final class AeronOneThread extends Polled {
 
   @Override
   public RoundDriver connect(WorkSpec work, String address) {
-    Ends ends = new Ends(work, Path.of(address));
+    BothEnds ends = new BothEnds(work, Path.of(address));
     return work.isStream() ? ends::stream : ends::echo;
   }
 
-  private static final class Ends {
+  private static final class BothEnds {
     private final Runnable driverTurn;
     private final int messagesPerDriverTurn;
 
@@ -32,7 +32,7 @@ public final class AeronOneThread extends Polled {
     private final AeronPipe requests;
     private final AeronPipe replies;
 
-    Ends(WorkSpec work, Path folder) {
+    BothEnds(WorkSpec work, Path folder) {
       AgentInvoker driver = AeronIpc.launchDriver(folder);
       driverTurn = driver::invoke;
       messagesPerDriverTurn = AeronIpc.BYTES_PER_DRIVER_TURN / work.size();

@@ -9,7 +9,7 @@ import org.HdrHistogram.AbstractHistogram;
 import org.HdrHistogram.IntCountsHistogram;
 
 /** One stretch of a run, warm-up or measured: its schedule, and what came back. */
-final class Phase {
+final class LoadPhase {
 
   private static final long HIGHEST_NANOS = TimeUnit.HOURS.toNanos(49);
   private static final long SHORTEST_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -33,7 +33,7 @@ final class Phase {
   private long received;
 
   /** Requests that fall behind are still sent for {@code catchUpNanos} after the schedule ends. */
-  Phase(Load load, long lengthNanos, long catchUpNanos, int maxIntervals) {
+  LoadPhase(Load load, long lengthNanos, long catchUpNanos, int maxIntervals) {
     this.load = load;
     this.lengthNanos = lengthNanos;
     this.catchUpNanos = catchUpNanos;

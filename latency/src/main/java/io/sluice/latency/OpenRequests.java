@@ -16,7 +16,7 @@ import reactor.core.publisher.Mono;
  * The requests in flight. Their subscribers are reused, so the generator makes no garbage. Replies
  * may come on any thread, and cross to the generator's on a lock-free stack.
  */
-final class Requests {
+final class OpenRequests {
   private final List<Supplier<? extends Mono<?>>> connections;
   private final LongSupplier clock;
   private final boolean scheduled;
@@ -30,7 +30,7 @@ final class Requests {
   private long failed;
   private @Nullable Throwable firstFailure;
 
-  Requests(List<Supplier<? extends Mono<?>>> connections, Load load, LongSupplier clock) {
+  OpenRequests(List<Supplier<? extends Mono<?>>> connections, Load load, LongSupplier clock) {
     this.connections = connections;
     this.clock = clock;
     this.scheduled = load.isScheduled();
@@ -86,7 +86,7 @@ final class Requests {
   }
 
   /** Records the requests that have ended since the last call. */
-  void collect(Phase phase, LongestSpans slowest) {
+  void collect(LoadPhase phase, LongestSpans slowest) {
     Request request = ended.get() == null ? null : ended.getAndSet(null);
     while (request != null) {
       if (request.failure == null) {
