@@ -144,9 +144,7 @@ final class Requester {
 
   /** Whether a packet can be sent now without a work request, since none is ahead of it. */
   boolean isClear() {
-    return sent == posted
-        && !(dead || awaitsInitiator || peerGone)
-        && issued - done < MAX_UNANSWERED;
+    return sent == posted && !dead && issued - done < MAX_UNANSWERED;
   }
 
   /** Counts such a packet. */

@@ -113,6 +113,10 @@ final class SoftCompletionQueue extends SoftResource implements CompletionQueue 
     if (ruined) {
       return -1;
     }
+    return size == 0 ? 0 : pollWaiting(handler, limit);
+  }
+
+  private int pollWaiting(Consumer<Completion> handler, int limit) {
     int polled = 0;
     for (; polled < limit && take(); polled++) {
       handler.accept(view);

@@ -1,5 +1,7 @@
 package io.sluice.softnic;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.port.Slot;
 import io.sluice.port.SlotPort;
@@ -26,11 +28,13 @@ final class WirePort implements SlotPort {
   /** The largest slot that fits one packet and ends where a circuit's record does. */
   private final int inPlaceBytes;
 
-  private final Slot inPlace = new Slot(new SegmentBuffer(new byte[0]), Circuit.LOAN_ALIGNMENT);
+  private final Slot inPlace = new Slot(SegmentBuffer.EMPTY, Circuit.LOAN_ALIGNMENT);
   private Slot staged = inPlace;
 
-  /** The circuit that has lent the open claim its room, if one has. */
+  /** Kept apart from the transport's, since a loan must be given back even to a closed circuit. */
   private @Nullable Circuit lender;
+
+  private boolean onLoan;
 
   /** Slots that were read in place and not yet released. They took no receive. */
   private int readInPlace;
@@ -57,17 +61,21 @@ final class WirePort implements SlotPort {
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality")
   public Slot claim(int bytes) {
     Circuit circuit = transport.circuit();
     if (circuit == null || !circuit.lends() || bytes > inPlaceBytes) {
       return stage(slotBytes);
     }
-    int offset = isClear() ? circuit.lend(Packet.HEADER_BYTES + inPlaceBytes) : -1;
+    int offset = circuit.lend(Packet.HEADER_BYTES + inPlaceBytes);
     if (offset < 0) {
       // No larger than one packet, so that a peer that is behind can still read it in place.
       return stage(inPlaceBytes);
     }
-    lender = circuit;
+    if (lender != circuit) {
+      lender = circuit;
+    }
+    onLoan = true;
     return inPlace.wrap(circuit.outbound(), offset + Packet.HEADER_BYTES, inPlaceBytes);
   }
 
@@ -78,14 +86,13 @@ final class WirePort implements SlotPort {
 
   @Override
   public void commit(int length) {
-    Circuit circuit = lender;
-    if (circuit == null) {
+    if (!onLoan) {
       commitStaged(length);
-    } else if (transport.requester.isClear() && transport.circuit() != null) {
-      lender = null;
+    } else if (isClear() && transport.circuit() != null) {
+      onLoan = false;
       transport.sendLoan(inPlace.offset() - Packet.HEADER_BYTES, Packet.HEADER_BYTES + length);
     } else {
-      // While the claim was open, the circuit closed or one-sided work was posted ahead of it.
+      // Other work has yet to leave, or the circuit has closed.
       stage(length).buffer().putBytes(staged.offset(), inPlace.buffer(), inPlace.offset(), length);
       abandon();
       staging.commit(length);
@@ -109,15 +116,15 @@ final class WirePort implements SlotPort {
 
   @Override
   public void abandon() {
-    if (lender != null) {
-      lender.cancelLoan();
-      lender = null;
+    if (onLoan) {
+      onLoan = false;
+      requireNonNull(lender).cancelLoan();
     }
   }
 
   @Override
   public void flush() {
-    assert lender == null : "a flush with a claim open";
+    assert !onLoan : "a flush with a claim open";
     staging.flush();
     // Packets that the claim held up go now, as the next claim may open before the NIC's turn.
     transport.transmitAndFlush();

@@ -8,9 +8,9 @@ import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.Signal;
+import io.sluice.transport.stream.MessageCursor;
 import io.sluice.transport.stream.Sink;
 import io.sluice.transport.stream.Stream;
-import java.lang.foreign.MemorySegment;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -45,13 +45,13 @@ final class Reader extends Signal implements Sink {
   }
 
   @Override
-  public void onMessage(MemorySegment memory, long offset, int length) {
-    awaited -= length;
+  public void onMessages(MessageCursor message) {
+    awaited -= message.length();
     if (awaited < 0) {
       throw TransportException.violation("sent more bytes than were requested");
     }
     poller.raise(this);
-    ByteBuffer bytes = slots.of(memory, offset, length);
+    ByteBuffer bytes = slots.of(message.memory(), message.offset(), message.length());
     if (!backlog.isReadable()) {
       feed(bytes);
     }

@@ -3,6 +3,8 @@ package io.sluice.internal.call;
 import io.sluice.Route;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.transport.TransportException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -56,19 +58,21 @@ final class CallHeader {
           texts.add(key.getBytes(StandardCharsets.UTF_8));
           texts.add(value.getBytes(StandardCharsets.UTF_8));
         });
-    int at = FIXED_BYTES + name.length;
-    byte[] bytes = new byte[at + texts.stream().mapToInt(text -> Short.BYTES + text.length).sum()];
-    SegmentBuffer header = new SegmentBuffer(bytes);
-    header.putShort(0, kindOf(route) | name.length << 8);
-    header.putBytes(ROUTE_OFFSET, name);
+    int length =
+        FIXED_BYTES
+            + name.length
+            + texts.stream().mapToInt(text -> Short.BYTES + text.length).sum();
     // A length that overflows its field is far over the limit on the whole, which refuses the call.
-    header.putShort(at - Short.BYTES, headers.size());
-    for (byte[] text : texts) {
-      header.putShort(at, text.length);
-      header.putBytes(at + Short.BYTES, text);
-      at += Short.BYTES + text.length;
-    }
-    return bytes;
+    ByteBuffer header =
+        ByteBuffer.allocate(length)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .put((byte) kindOf(route))
+            .put((byte) name.length)
+            .put(name)
+            .putLong(0)
+            .putShort((short) headers.size());
+    texts.forEach(text -> header.putShort((short) text.length).put(text));
+    return header.array();
   }
 
   static int deadlineOffset(byte[] header) {

@@ -10,10 +10,10 @@ import io.sluice.internal.HandlerLog;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Timer;
+import io.sluice.transport.stream.MessageCursor;
 import io.sluice.transport.stream.Sink;
 import io.sluice.transport.stream.Source;
 import io.sluice.transport.stream.Stream;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -80,7 +80,7 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
   }
 
   @Override
-  public final void onMessage(MemorySegment memory, long offset, int length) {
+  public final void onMessages(MessageCursor message) {
     requested = true;
     if (!isWanted()) {
       return;
@@ -88,7 +88,9 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
     Object request;
     try {
       request =
-          requireNonNull(handler.request().decode(memory, offset, length), "decode returned null");
+          requireNonNull(
+              handler.request().decode(message.memory(), message.offset(), message.length()),
+              "decode returned null");
     } catch (Throwable thrown) {
       rejectRequest(thrown, true);
       return;

@@ -11,7 +11,6 @@ import io.sluice.buffer.SegmentBuffer;
 import io.sluice.internal.flow.CodecEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -126,11 +125,13 @@ public final class Routes implements Service {
         @Nullable Codec<?> reply,
         BiFunction<CallInfo, ?, ?> function) {
       byte[] name = route.name().getBytes(StandardCharsets.UTF_8);
+      SegmentBuffer words = SegmentBuffer.allocate(name.length + Long.BYTES);
+      words.putBytes(0, name);
       Handler handler =
           new Handler(
               route,
               CallHeader.kindOf(route),
-              new SegmentBuffer(Arrays.copyOf(name, name.length + Long.BYTES)),
+              words,
               name.length,
               (Codec<Object>) request,
               reply == null ? null : new CodecEncoder<>((Codec<Object>) reply),

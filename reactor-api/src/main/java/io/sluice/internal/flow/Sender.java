@@ -22,7 +22,6 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
   private static final AtomicReferenceFieldUpdater<Sender, @Nullable Subscription> UPSTREAM =
       AtomicReferenceFieldUpdater.newUpdater(Sender.class, Subscription.class, "upstream");
 
-  protected final Stream stream;
   private final Poller poller;
   private final CodecEncoder<T> encoder;
   private final Context context;
@@ -32,9 +31,9 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
 
   /** Poller only. */
   protected Sender(Poller poller, Stream stream, CodecEncoder<T> encoder, Context context) {
-    super(poller, encoder);
+    super(poller, stream, encoder);
     this.poller = poller;
-    this.stream = stream;
+
     this.encoder = encoder;
     this.context = context;
   }
@@ -89,9 +88,9 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
     if (!UPSTREAM.compareAndSet(this, null, requireNonNull(subscription))) {
       subscription.cancel();
     } else if (poller.isCurrent()) {
-      start(stream);
+      start();
     } else {
-      poller.execute(() -> start(stream));
+      poller.execute(this::start);
     }
   }
 

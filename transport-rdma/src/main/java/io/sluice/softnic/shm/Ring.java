@@ -6,7 +6,6 @@ import io.sluice.softnic.wire.PacketHandler;
 import io.sluice.softnic.wire.WireViolation;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * One direction of a circuit, for one writer and one reader that do not trust each other.
@@ -18,6 +17,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 public final class Ring {
   static final int CAPACITY = 128 * 1024;
   private static final int LINE = Circuit.LOAN_ALIGNMENT;
+  private static final int LINE_SHIFT = Integer.numberOfTrailingZeros(LINE);
   private static final int WORD = Circuit.LOAN_OFFSET;
 
   // Two lines each, because processors fetch lines in pairs.
@@ -38,7 +38,6 @@ public final class Ring {
   static final int STARVED = 2;
 
   private final SegmentBuffer buffer;
-  private final UnsafeBuffer words;
 
   /** How far this end has written, or read. */
   private long position;
@@ -53,7 +52,6 @@ public final class Ring {
   /** One end's view of {@link #BYTES} of native memory. */
   public Ring(MemorySegment memory) {
     buffer = new SegmentBuffer(memory);
-    words = new UnsafeBuffer(memory.address(), Math.toIntExact(memory.byteSize()));
   }
 
   SegmentBuffer buffer() {
@@ -69,7 +67,7 @@ public final class Ring {
   }
 
   private static int stamp(long position) {
-    return (int) (position / LINE) | Integer.MIN_VALUE;
+    return (int) (position >>> LINE_SHIFT) | Integer.MIN_VALUE;
   }
 
   private static int recordBytes(int length) {
@@ -84,35 +82,37 @@ public final class Ring {
   /** The offset for a packet, or -1 if there is no room. */
   int claim(int length) {
     claimed = length;
-    return position + recordBytes(length) - read <= CAPACITY || hasRoom()
-        ? packetOffset(length)
-        : -1;
+    return fits(length) ? packetOffset(length) : -1;
   }
 
   /** The offset for a packet of {@code maxLength} at most, or -1 if there is no room. */
   int lend(int maxLength) {
-    return claim(maxLength) < 0 ? -1 : offset(position) + WORD;
+    return fits(maxLength) ? offset(position) + WORD : -1;
   }
 
   /** Publishes the start of what was lent, after moving it if it does not end with its record. */
   void commitLoan(int length) {
-    int lent = offset(position) + WORD;
-    if (packetOffset(length) != lent) {
-      buffer.putBytes(packetOffset(length), buffer, lent, length);
+    if (recordBytes(length) != WORD + length) {
+      buffer.putBytes(packetOffset(length), buffer, offset(position) + WORD, length);
     }
-    claimed = length;
-    commit();
+    publish(length);
   }
 
-  /** Looks at the reader's position again, and returns whether the latest claim fits now. */
+  /** Whether the latest claim fits now. */
   boolean hasRoom() {
-    long latest = words.getLongAcquire(READ_POSITION);
-    if (latest < read || latest > position) {
-      corrupt = true;
-      return false;
-    }
-    read = latest;
-    return position + recordBytes(claimed) - read <= CAPACITY;
+    return fits(claimed);
+  }
+
+  private boolean fits(int length) {
+    long end = position + recordBytes(length);
+    return end - read <= CAPACITY || (lookAtReader() && end - read <= CAPACITY);
+  }
+
+  private boolean lookAtReader() {
+    long latest = buffer.getLongAcquire(READ_POSITION);
+    corrupt |= latest < read || latest > position;
+    read = corrupt ? read : latest;
+    return !corrupt;
   }
 
   /** Whether the reader has claimed a position that it cannot be at. */
@@ -121,35 +121,47 @@ public final class Ring {
   }
 
   void commit() {
-    long next = position + recordBytes(claimed);
-    // Old data where the next record will start must not pass for that record.
-    if ((int) (words.getLong(offset(next)) >>> 32) == stamp(next)) {
-      words.putLong(offset(next), 0);
-    }
-    words.putLongRelease(offset(position), (long) stamp(position) << 32 | claimed);
+    publish(claimed);
+  }
+
+  private void publish(int length) {
+    long start = position;
+    long next = start + recordBytes(length);
+    SegmentBuffer memory = buffer;
     position = next;
+    // Old data where the next record will start must not pass for that record.
+    if (isRecord(memory.getLongAcquire(offset(next)), next)) {
+      memory.putLong(offset(next), 0);
+    }
+    memory.putLongRelease(offset(start), (long) stamp(start) << 32 | length);
+  }
+
+  private static boolean isRecord(long word, long position) {
+    return (int) (word >>> 32) == stamp(position);
   }
 
   boolean hasRecord() {
-    return (int) (words.getLongAcquire(offset(position)) >>> 32) == stamp(position);
+    long at = position;
+    return isRecord(buffer.getLongAcquire(offset(at)), at);
   }
 
   /**
    * Hands over the next packet, and returns whether there was one. Throws {@link WireViolation}.
    */
   public boolean read(PacketHandler handler) {
-    int offset = offset(position);
-    long word = words.getLongAcquire(offset);
-    if ((int) (word >>> 32) != stamp(position)) {
+    long start = position;
+    long word = buffer.getLongAcquire(offset(start));
+    if (!isRecord(word, start)) {
       return false;
     }
     int length = (int) word;
     if (length < 0 || length > Circuit.MAX_PACKET_BYTES) {
       throw new WireViolation("a ring record of " + Integer.toUnsignedString(length) + " bytes");
     }
-    handler.onPacket(buffer, packetOffset(length), length);
-    position += recordBytes(length);
-    words.putLongRelease(READ_POSITION, position);
+    int recordBytes = recordBytes(length);
+    position = start + recordBytes;
+    handler.onPacket(buffer, offset(start) + recordBytes - length, length);
+    buffer.putLongRelease(READ_POSITION, position);
     return true;
   }
 
@@ -157,7 +169,7 @@ public final class Ring {
    * Tells the writer the reader's state. A full fence must follow before the reader looks again.
    */
   void announce(int state) {
-    words.putIntRelease(READER_STATE, state);
+    buffer.putLongRelease(READER_STATE, state);
   }
 
   /**
@@ -166,7 +178,7 @@ public final class Ring {
    */
   boolean rouse(int sleepiness) {
     VarHandle.fullFence();
-    return words.getIntAcquire(READER_STATE) >= sleepiness
-        && words.getAndSetInt(READER_STATE, AWAKE) != AWAKE;
+    return buffer.getLongAcquire(READER_STATE) >= sleepiness
+        && buffer.getAndSetLong(READER_STATE, AWAKE) != AWAKE;
   }
 }

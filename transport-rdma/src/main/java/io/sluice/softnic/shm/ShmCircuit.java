@@ -29,10 +29,9 @@ final class ShmCircuit implements Circuit {
   /** One more byte says that the file is ready. */
   private static final int HELLO_BYTES = NAMING_BYTES + 1;
 
-  /** The most packets in one turn, so that one peer cannot hold the poller. */
-  private static final int BURST = 32;
-
-  /** About a slot, which is then read while it is still in the cache. */
+  /**
+   * About a slot, so that one peer cannot hold the poller, and what it sent is still in the cache.
+   */
   private static final int BURST_BYTES = 33 * 1024;
 
   /** Less than a starved writer has filled, so that its reader always comes to check on it. */
@@ -94,8 +93,18 @@ final class ShmCircuit implements Circuit {
     int offset = rings.outbound.claim(length);
     if (offset < 0) {
       starved = true;
+      if (rings.outbound.isCorrupt()) {
+        // Later, because a handler is never called from inside its own claim.
+        wire.timers().timer(this::onCorruptPosition).start(0);
+      }
     }
     return offset;
+  }
+
+  private void onCorruptPosition() {
+    end(
+        PacketHandler.Ending.VIOLATION,
+        WireViolation.explain("a ring position that it cannot be at"));
   }
 
   @Override
@@ -157,50 +166,45 @@ final class ShmCircuit implements Circuit {
     }
   }
 
-  /** Delivers a burst of packets, and returns how many. */
-  int receive() {
+  /** Delivers a burst of packets, and returns whether there was one. */
+  boolean receive() {
     RingFile file = rings;
-    if (file == null || !(file.inbound.hasRecord() || file.outbound.isCorrupt())) {
+    if (file == null || !file.inbound.hasRecord()) {
       flowing = false;
-      return 0;
+      return false;
     }
     // A packet that ends a silence is most likely alone, and looking for a second costs a cache
     // miss.
-    int limit = flowing ? BURST : 1;
-    flowing = true;
-    return read(file, limit, BURST_BYTES);
+    read(file, flowing ? BURST_BYTES : 0);
+    return true;
   }
 
-  private int read(RingFile file, int limit, int maxBytes) {
+  /** Reads one packet, and any more that start within {@code maxBytes}. */
+  private void read(RingFile file, int maxBytes) {
     PacketHandler receiver = requireNonNull(handler);
     Ring inbound = file.inbound;
-    long start = inbound.position();
-    int packets = 0;
+    long last = inbound.position() + maxBytes;
+    flowing = true;
     reading = true;
     try {
-      if (file.outbound.isCorrupt()) {
-        throw new WireViolation("a ring position that it cannot be at");
-      }
-      while (packets < limit
-          && !closed
-          && inbound.position() - start <= maxBytes
-          && inbound.read(receiver)) {
-        packets++;
-        if (inbound.position() - roomCheckedAt >= ROOM_CHECK_BYTES) {
-          roomCheckedAt = inbound.position();
-          if (file.outbound.rouse(Ring.STARVED)) {
-            ringBell();
-          }
-        }
-      }
+      while (inbound.read(receiver) && inbound.position() <= last && !closed) {}
       receiver.onBurstEnd();
+      if (inbound.position() - roomCheckedAt >= ROOM_CHECK_BYTES) {
+        offerRoom(file);
+      }
     } catch (WireViolation violation) {
       end(PacketHandler.Ending.VIOLATION, violation.explanation());
     } finally {
       reading = false;
       unmapIfClosed();
     }
-    return packets;
+  }
+
+  private void offerRoom(RingFile file) {
+    roomCheckedAt = file.inbound.position();
+    if (file.outbound.rouse(Ring.STARVED)) {
+      ringBell();
+    }
   }
 
   /** Asks the peer for the bell. A full fence and {@link #hasWork} must follow. */
@@ -224,7 +228,7 @@ final class ShmCircuit implements Circuit {
       starved = false;
       return true;
     }
-    return rings.inbound.hasRecord() || rings.outbound.isCorrupt();
+    return rings.inbound.hasRecord();
   }
 
   /** Stops being watched if nothing has moved since the last call, and returns whether it did. */
@@ -258,8 +262,10 @@ final class ShmCircuit implements Circuit {
       } else if (wire.scratch.position() > 0 && wire.scratch.get(0) != BELL) {
         end(PacketHandler.Ending.LOST, explain(ShmError.ofCode(wire.scratch.get(0))));
       }
-      watch();
-      receive();
+      if (!closed) {
+        watch();
+        receive();
+      }
     } catch (WireViolation violation) {
       end(PacketHandler.Ending.VIOLATION, violation.explanation());
     } catch (IOException e) {
@@ -293,8 +299,8 @@ final class ShmCircuit implements Circuit {
 
   // What the peer wrote before it went is still in the ring, and comes first.
   private void onHangUp() {
-    if (rings != null) {
-      read(rings, Integer.MAX_VALUE, Ring.CAPACITY);
+    if (rings != null && !closed) {
+      read(rings, Ring.CAPACITY);
     }
     end(
         PacketHandler.Ending.LOST,

@@ -22,8 +22,7 @@ import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -51,8 +50,10 @@ public final class ShmWire implements Wire {
   private final WireTimers timers = new WireTimers(System::nanoTime);
   private final WireTimers.Task parking = timers.timer(this::parkIdle);
   private final Selector selector;
-  private final List<ShmCircuit> watched = new ArrayList<>();
+
   private final AtomicBoolean woken = new AtomicBoolean();
+  private ShmCircuit[] watched = new ShmCircuit[FEW];
+  private int watching;
   private volatile boolean sleeping;
 
   public ShmWire(ShmDirectory directory) {
@@ -145,30 +146,41 @@ public final class ShmWire implements Wire {
   }
 
   void watch(ShmCircuit circuit) {
-    watched.add(circuit);
-    if (watched.size() == MANY + 1 || !parking.isStarted()) {
+    if (watching == watched.length) {
+      watched = Arrays.copyOf(watched, 2 * watching);
+    }
+    watched[watching++] = circuit;
+    if (watching == MANY + 1 || !parking.isStarted()) {
       planParking();
     }
   }
 
   private void planParking() {
-    if (watched.size() > FEW) {
-      parking.start(watched.size() > MANY ? PARK_SOON_NANOS : PARK_AFTER_NANOS);
+    if (watching > FEW) {
+      parking.start(watching > MANY ? PARK_SOON_NANOS : PARK_AFTER_NANOS);
     }
   }
 
   void forget(ShmCircuit circuit) {
-    watched.remove(circuit);
+    int index = Arrays.asList(watched).indexOf(circuit);
+    if (index >= 0) {
+      unwatch(index);
+    }
+  }
+
+  @SuppressWarnings("NullAway") // Nothing reads beyond the count.
+  private void unwatch(int index) {
+    watched[index] = watched[--watching];
+    watched[watching] = null;
   }
 
   private void parkIdle() {
-    if (watched.size() <= FEW) {
+    if (watching <= FEW) {
       return;
     }
-    for (int i = watched.size() - 1; i >= 0; i--) {
-      if (watched.get(i).park()) {
-        watched.set(i, watched.getLast());
-        watched.removeLast();
+    for (int i = watching - 1; i >= 0; i--) {
+      if (watched[i].park()) {
+        unwatch(i);
       }
     }
     planParking();
@@ -176,12 +188,12 @@ public final class ShmWire implements Wire {
 
   @Override
   public int progress() {
-    int packets = 0;
-    // A circuit that ends leaves the list, and its neighbour then waits one turn.
-    for (int i = 0; i < watched.size(); i++) {
-      packets += watched.get(i).receive();
+    int bursts = 0;
+    // A circuit that ends leaves the list, and the one that takes its place waits one turn.
+    for (int i = 0; i < watching; i++) {
+      bursts += watched[i].receive() ? 1 : 0;
     }
-    return packets;
+    return bursts;
   }
 
   @Override
@@ -208,22 +220,22 @@ public final class ShmWire implements Wire {
 
   @Override
   public void await(long timeoutNanos) {
-    for (int i = 0; i < watched.size(); i++) {
-      watched.get(i).announceSleep();
+    for (int i = 0; i < watching; i++) {
+      watched[i].announceSleep();
     }
     sleeping = true;
     VarHandle.fullFence();
     boolean work = false;
-    for (int i = 0; i < watched.size(); i++) {
-      work |= watched.get(i).hasWork();
+    for (int i = 0; i < watching; i++) {
+      work |= watched[i].hasWork();
     }
     if (!work && !woken.get()) {
       sleep(timeoutNanos);
     }
     sleeping = false;
     woken.set(false);
-    for (int i = 0; i < watched.size(); i++) {
-      watched.get(i).announceAwake();
+    for (int i = 0; i < watching; i++) {
+      watched[i].announceAwake();
     }
   }
 

@@ -1,6 +1,8 @@
 package io.sluice.softnic.sim;
 
+import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.Simulator;
+import io.sluice.softnic.wire.Circuit;
 import io.sluice.softnic.wire.WireTimers;
 import io.sluice.verbs.Gid;
 import io.sluice.verbs.LinkLayer;
@@ -32,6 +34,10 @@ public final class Network {
 
   final WireTimers timers;
   final LinkLayer profile;
+
+  /** The packet that is being handed over. */
+  final SegmentBuffer inbound = SegmentBuffer.allocate(Circuit.MAX_PACKET_BYTES);
+
   final RandomGenerator random;
   final Map<String, SimListener> listeners = new LinkedHashMap<>();
   final Map<Target, SimCircuit> unpaired = new LinkedHashMap<>();

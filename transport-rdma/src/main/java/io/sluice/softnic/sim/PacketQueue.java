@@ -1,6 +1,7 @@
 package io.sluice.softnic.sim;
 
 import io.sluice.buffer.SegmentBuffer;
+import java.lang.ref.Reference;
 
 /** Packets end to end, each after its 4-byte length, in memory that grows up to a limit. */
 final class PacketQueue {
@@ -8,8 +9,8 @@ final class PacketQueue {
   private static final int PREFIX_BYTES = Integer.BYTES;
 
   private final int limit;
-  private byte[] array = new byte[1024];
-  private SegmentBuffer buffer = new SegmentBuffer(array);
+  private int capacity = 1024;
+  private SegmentBuffer buffer = SegmentBuffer.allocate(capacity);
   private int head;
   private int tail;
   private int claimed;
@@ -28,17 +29,17 @@ final class PacketQueue {
     if (needed > limit) {
       return -1;
     }
-    if (head + needed > array.length) {
+    if (head + needed > capacity) {
+      SegmentBuffer old = buffer;
       // Twice the need, so that moving the bytes down stays rare.
-      byte[] target =
-          needed * 2 > array.length ? new byte[Integer.highestOneBit(needed) * 4] : array;
-      System.arraycopy(array, head, target, 0, tail - head);
+      if (needed * 2 > capacity) {
+        capacity = Integer.highestOneBit(needed) * 4;
+        buffer = SegmentBuffer.allocate(capacity);
+      }
+      buffer.putBytes(0, old, head, tail - head);
+      Reference.reachabilityFence(old);
       tail -= head;
       head = 0;
-      if (target.length != array.length) {
-        array = target;
-        buffer = new SegmentBuffer(target);
-      }
     }
     claimed = length;
     return tail + PREFIX_BYTES;

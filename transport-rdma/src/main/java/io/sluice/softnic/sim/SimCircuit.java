@@ -25,7 +25,8 @@ final class SimCircuit implements Circuit {
   private final LongArrayQueue arrivals = new LongArrayQueue();
   private final WireTimers.Task delivery;
   private final WireTimers.Task givingUp;
-  private @Nullable SegmentBuffer loan;
+  private SegmentBuffer loan = SegmentBuffer.EMPTY;
+  private boolean lending;
   private long number;
   private long patienceNanos;
   private int claimed;
@@ -65,7 +66,7 @@ final class SimCircuit implements Circuit {
   @Override
   public int claim(int length) {
     boolean full = network.polled && packets.bytes() >= POLLED_WINDOW_BYTES;
-    claimed = closed || full || loan != null ? -1 : packets.claim(length);
+    claimed = closed || full || lending ? -1 : packets.claim(length);
     return claimed;
   }
 
@@ -80,26 +81,29 @@ final class SimCircuit implements Circuit {
     if (claim(maxLength) < 0) {
       return -1;
     }
-    loan = new SegmentBuffer(new byte[LOAN_OFFSET + maxLength]);
+    if (loan.segment().byteSize() < LOAN_OFFSET + maxLength) {
+      loan = SegmentBuffer.allocate(LOAN_OFFSET + maxLength);
+    }
+    lending = true;
     return LOAN_OFFSET;
   }
 
   @Override
   public void commitLoan(int length) {
     int offset = packets.claim(length);
-    packets.buffer().putBytes(offset, requireNonNull(loan), LOAN_OFFSET, length);
-    loan = null;
+    packets.buffer().putBytes(offset, loan, LOAN_OFFSET, length);
+    lending = false;
     commit();
   }
 
   @Override
   public void cancelLoan() {
-    loan = null;
+    lending = false;
   }
 
   @Override
   public SegmentBuffer outbound() {
-    return loan != null ? loan : packets.buffer();
+    return lending ? loan : packets.buffer();
   }
 
   @Override
@@ -168,12 +172,9 @@ final class SimCircuit implements Circuit {
 
   private void hand(PacketHandler receiver, SimWire destination) {
     int length = packets.firstLength();
-    // A polled receiver runs users' code on the packet, during which the queue's memory may move.
-    SegmentBuffer buffer =
-        network.polled
-            ? new SegmentBuffer(packets.buffer().getBytes(packets.firstOffset(), length))
-            : packets.buffer();
-    int offset = network.polled ? 0 : packets.firstOffset();
+    SegmentBuffer buffer = network.inbound;
+    // The receiver may run users' code on the packet, during which the queue's memory may move.
+    buffer.putBytes(0, packets.buffer(), packets.firstOffset(), length);
     if (network.isTraced()) {
       network.note(
           () ->
@@ -181,11 +182,11 @@ final class SimCircuit implements Circuit {
                   + " > "
                   + destination.host
                   + " "
-                  + Packet.describe(buffer, offset, length)
+                  + Packet.describe(buffer, 0, length)
                   + ", connection "
                   + number);
     }
-    receiver.onPacket(buffer, offset, length);
+    receiver.onPacket(buffer, 0, length);
     packets.removeFirst();
     receiver.onBurstEnd();
     receiver.step();

@@ -5,6 +5,7 @@ import io.sluice.verbs.CompletionQueue;
 import io.sluice.verbs.Device;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ public final class Completions {
   private static final int POLL_LIMIT = 32;
 
   private final Consumer<Completion> router = this::route;
-  private final List<SharedQueue> queues = new ArrayList<>();
+  private SharedQueue[] queues = {};
   private final List<@Nullable Reservation> reservations = new ArrayList<>();
   private final ArrayDeque<Integer> freeIndexes = new ArrayDeque<>();
   private final TurnBudget budget;
@@ -114,14 +115,16 @@ public final class Completions {
     }
     int capacity =
         Math.max(places, Math.min(QUEUE_CAPACITY, device.capabilities().maxCompletions()));
-    queues.add(new SharedQueue(device, capacity));
-    return queues.getLast();
+    SharedQueue added = new SharedQueue(device, capacity);
+    queues = Arrays.copyOf(queues, queues.length + 1);
+    queues[queues.length - 1] = added;
+    return added;
   }
 
   int poll() {
     int total = 0;
-    for (int i = 0; i < queues.size(); i++) {
-      total += poll(queues.get(i), budget.isSpent() ? 1 : Math.min(POLL_LIMIT, budget.stride()));
+    for (SharedQueue shared : queues) {
+      total += poll(shared, Math.min(POLL_LIMIT, budget.stride()));
     }
     return total;
   }
@@ -148,8 +151,7 @@ public final class Completions {
 
   /** Handles every completion that is waiting now. Not to be called from a completion's handler. */
   public void drain() {
-    for (int i = 0; i < queues.size(); i++) {
-      SharedQueue shared = queues.get(i);
+    for (SharedQueue shared : queues) {
       int left = shared.queue.capacity();
       while (poll(shared, POLL_LIMIT) == POLL_LIMIT && left > 0) {
         left -= POLL_LIMIT;
@@ -186,8 +188,7 @@ public final class Completions {
   }
 
   void arm() {
-    for (int i = 0; i < queues.size(); i++) {
-      SharedQueue shared = queues.get(i);
+    for (SharedQueue shared : queues) {
       if (!shared.armed && !shared.ruined) {
         shared.queue.arm();
         shared.armed = true;
@@ -196,14 +197,14 @@ public final class Completions {
   }
 
   void onEvent(CompletionQueue queue) {
-    for (int i = 0; i < queues.size(); i++) {
-      if (queues.get(i).queue.equals(queue)) {
-        queues.get(i).armed = false;
+    for (SharedQueue shared : queues) {
+      if (shared.queue.equals(queue)) {
+        shared.armed = false;
       }
     }
   }
 
   void onOverrun(Object queue) {
-    queues.stream().filter(shared -> shared.queue.equals(queue)).forEach(this::ruin);
+    Arrays.stream(queues).filter(shared -> shared.queue.equals(queue)).forEach(this::ruin);
   }
 }

@@ -144,7 +144,7 @@ public final class Poller implements Agent, Executor {
 
   private int runSignals() {
     renewSpentBudget();
-    return signals.run(budget);
+    return signals.isEmpty() ? 0 : signals.run(budget);
   }
 
   private void renewSpentBudget() {

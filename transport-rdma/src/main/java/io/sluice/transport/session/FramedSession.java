@@ -366,6 +366,13 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   }
 
   @Override
+  void stopWrites() {
+    if (link != null) {
+      link.stop();
+    }
+  }
+
+  @Override
   boolean mayEndQuietly() {
     return lastLiveState().isAgreed(isInitiator());
   }

@@ -176,6 +176,10 @@ public final class RawSession extends Session {
     }
   }
 
+  /** Its only writes are transfers, which a session that is ending no longer posts. */
+  @Override
+  void stopWrites() {}
+
   /** Arrivals wait for their subscriber, even past the end. */
   @Override
   boolean deliverArrivals() {

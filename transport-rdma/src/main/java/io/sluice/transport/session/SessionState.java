@@ -37,8 +37,9 @@ public enum SessionState {
   ABORTING,
   CLOSED;
 
+  @SuppressWarnings("EnumOrdinal") // The order of the list is the order of a life.
   boolean isBefore(SessionState other) {
-    return compareTo(other) < 0;
+    return ordinal() < other.ordinal();
   }
 
   /** Whether writes have stopped for good. */

@@ -4,7 +4,6 @@ import io.sluice.buffer.SegmentBuffer;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.TurnBudget;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +17,7 @@ final class FrameReader {
   private final StreamTable table;
   private final TurnBudget budget;
   private final int maxMessageBytes;
+  private final MessageCursor cursor;
 
   // Where in its slot the last read stopped for want of time, and on which stream.
   private int resumeAt;
@@ -28,20 +28,18 @@ final class FrameReader {
     this.budget = budget;
     this.maxMessageBytes = maxMessageBytes;
     table = multiplexer.table;
+    cursor = new MessageCursor(maxMessageBytes);
     reassembler = new Reassembler(maxMessageBytes, multiplexer.meters);
   }
 
   /** Returns false if the turn's time ran out first. The same slot must then be read again. */
   boolean read(SegmentBuffer slot, int offset, int length) {
-    MemorySegment memory = slot.segment();
     int end = offset + length;
-    int at = offset + resumeAt;
     long id = resumeId;
-    Stream stream = null;
-    while (at < end) {
-      require(end - at >= Frames.WORD_BYTES);
-      int word = slot.getInt(at);
-      at += Frames.WORD_BYTES;
+    for (int frame = offset + resumeAt; frame < end; ) {
+      int at = frame + Frames.WORD_BYTES;
+      require(at <= end);
+      int word = slot.getInt(frame);
       if ((word & Frames.SAME_STREAM) == 0) {
         require(end - at >= Long.BYTES);
         id = slot.getLong(at);
@@ -50,28 +48,46 @@ final class FrameReader {
       int payload = word >>> Frames.LENGTH_SHIFT;
       require(payload <= end - at && id >= 0);
 
-      int type = word & Frames.TYPE_MASK;
-      if (type == Frames.DATA) {
-        if (stream == null || stream.id() != id) {
-          stream = table.find(id);
-        }
-        if (stream != null && takesMessage(stream, payload)) {
-          stream.deliver(memory, at, payload);
-        }
-      } else if (type != Frames.PADDING || (word & Frames.SKIPPABLE) == 0) {
-        onOtherFrame(word, id, slot, at, payload);
-      }
-      at += payload;
-
-      if (!budget.spend(1) && at < end) {
-        resumeAt = at - offset;
+      if ((word & Frames.PADDING_BITS) == Frames.PADDING_BITS) {
+        frame = at + payload;
+      } else if (budget.isSpent()) {
+        resumeAt = frame - offset;
         resumeId = id;
         return false;
+      } else if ((word & Frames.TYPE_MASK) == Frames.DATA) {
+        frame = onData(table.find(id), slot, at, payload, end);
+      } else {
+        onOtherFrame(word, id, slot, at, payload);
+        budget.spend(1);
+        frame = at + payload;
       }
     }
     resumeAt = 0;
     resumeId = Stream.NO_ID;
     return true;
+  }
+
+  /** Delivers this message and those right behind it, and returns where the next frame starts. */
+  private int onData(@Nullable Stream stream, SegmentBuffer slot, int at, int length, int end) {
+    if (stream == null || !takesMessage(stream, length)) {
+      return at + length;
+    }
+    MessageCursor messages = cursor.wrap(slot, at, length, end);
+    stream.deliver(messages, budget.stride());
+    int count = messages.count();
+    int next = messages.offset() + messages.length();
+    multiplexer.meters.onReceived(count, next - at - (count - 1) * Frames.WORD_BYTES);
+    budget.spend(count);
+    return next;
+  }
+
+  private void onChunk(Stream stream, SegmentBuffer slot, int at, int payload) {
+    require(payload >= Frames.CHUNK_BYTES);
+    int length = reassembler.add(stream, slot, at, payload);
+    if (length > 0) {
+      multiplexer.meters.onReceived(1, length);
+      stream.deliver(cursor.wrap(reassembler.message(), 0, length, length), 1);
+    }
   }
 
   private static void require(boolean wellFormed) {
@@ -80,14 +96,13 @@ final class FrameReader {
     }
   }
 
-  /** Checks and counts a whole message, and returns whether its stream still wants it. */
+  /** Checks a whole message, and returns whether its stream still wants it. */
   private boolean takesMessage(Stream stream, int length) {
     require(length <= maxMessageBytes);
     if (!stream.isReceiving()) {
       return false;
     }
     reassembler.requireWhole(stream);
-    multiplexer.meters.onReceived(1, length);
     return true;
   }
 
@@ -138,7 +153,8 @@ final class FrameReader {
 
   private void onLast(@Nullable Stream stream, SegmentBuffer slot, int at, int length) {
     if (stream != null && takesMessage(stream, length)) {
-      stream.deliverLast(slot.segment(), at, length);
+      multiplexer.meters.onReceived(1, length);
+      stream.deliverLast(cursor.wrap(slot, at, length, at + length));
     } else if (stream != null) {
       stream.endInput(null);
     }
@@ -162,8 +178,7 @@ final class FrameReader {
       }
       default -> {
         if (stream.isReceiving()) {
-          require(payload >= Frames.CHUNK_BYTES);
-          reassembler.onChunk(stream, slot, at, payload);
+          onChunk(stream, slot, at, payload);
         }
       }
     }

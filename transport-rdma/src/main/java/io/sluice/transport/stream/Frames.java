@@ -30,6 +30,7 @@ final class Frames {
   static final int SKIPPABLE = 0x40;
   static final int SAME_STREAM = 0x80;
   static final int LENGTH_SHIFT = 8;
+  static final int PADDING_BITS = PADDING | SKIPPABLE;
 
   static final int WORD_BYTES = 4;
   static final int MAX_HEADER_BYTES = WORD_BYTES + Long.BYTES;

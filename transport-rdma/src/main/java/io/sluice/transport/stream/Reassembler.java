@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Puts the peer's one chunked message back together. */
 final class Reassembler {
   private final Staging staging;
-  private final Meters meters;
+
   private final int maxMessageBytes;
   private @Nullable Stream owner;
   private int length;
@@ -16,7 +16,7 @@ final class Reassembler {
 
   Reassembler(int maxMessageBytes, Meters meters) {
     this.maxMessageBytes = maxMessageBytes;
-    this.meters = meters;
+
     staging = new Staging(maxMessageBytes, meters);
   }
 
@@ -27,13 +27,15 @@ final class Reassembler {
 
   /** Refuses any other frame that would overtake the rest of the stream's message. */
   void requireWhole(Stream stream) {
-    if (stream.equals(owner) && inProgress()) {
+    if (owner != null && stream.equals(owner) && inProgress()) {
       throw TransportException.violation("went on before the end of a chunked message");
     }
   }
 
-  /** Delivers the message if this chunk ends it. */
-  void onChunk(Stream stream, SegmentBuffer slot, int offset, int payload) {
+  /**
+   * Takes a chunk, and returns the length of the {@link #message} if that is now whole, or else 0.
+   */
+  int add(Stream stream, SegmentBuffer slot, int offset, int payload) {
     int total = slot.getInt(offset);
     int position = slot.getInt(offset + Integer.BYTES);
     int bytes = payload - Frames.CHUNK_BYTES;
@@ -56,11 +58,15 @@ final class Reassembler {
     }
     staging.buffer().putBytes(received, slot, offset + Frames.CHUNK_BYTES, bytes);
     received += bytes;
-    if (received == length) {
-      owner = null;
-      meters.onReceived(1, length);
-      stream.deliver(staging.buffer().segment(), 0, length);
+    if (received < length) {
+      return 0;
     }
+    owner = null;
+    return length;
+  }
+
+  SegmentBuffer message() {
+    return staging.buffer();
   }
 
   void trim() {

@@ -3,17 +3,15 @@ package io.sluice.transport.stream;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.transport.Meters;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A buffer for one message that is larger than a slot. It exists only while such messages flow. */
 final class Staging {
-  private static final SegmentBuffer NONE = new SegmentBuffer(MemorySegment.NULL);
 
   private final Meters meters;
   private final int maxBytes;
   private @Nullable Arena arena;
-  private SegmentBuffer buffer = NONE;
+  private SegmentBuffer buffer = SegmentBuffer.EMPTY;
   private boolean usedSinceTrim;
 
   Staging(int maxBytes, Meters meters) {
@@ -54,7 +52,7 @@ final class Staging {
       buffer.invalidate();
       arena.close();
       arena = null;
-      buffer = NONE;
+      buffer = SegmentBuffer.EMPTY;
     }
   }
 }

@@ -19,6 +19,11 @@ final class StreamScheduler {
   private final ArrayDeque<Stream> ready = new ArrayDeque<>();
 
   private @Nullable Stream inTurn;
+
+  /** The size of the ready queue, which every write asks for. */
+  private int waiting;
+
+  private boolean hasWork;
   private int awaitingDemand;
   private boolean owesDrain;
   private boolean owesDrained;
@@ -34,7 +39,8 @@ final class StreamScheduler {
     if (!stream.awaitsTurn && stream.isSending()) {
       stream.awaitsTurn = true;
       ready.addLast(stream);
-      onWork.run();
+      waiting++;
+      onNewWork();
     }
   }
 
@@ -43,17 +49,22 @@ final class StreamScheduler {
     if (!stream.awaitsControl) {
       stream.awaitsControl = true;
       control.addLast(stream);
-      onWork.run();
+      onNewWork();
     }
   }
 
   void scheduleDrain() {
     owesDrain = true;
-    onWork.run();
+    onNewWork();
   }
 
   void scheduleDrained() {
     owesDrained = true;
+    onNewWork();
+  }
+
+  private void onNewWork() {
+    hasWork = true;
     onWork.run();
   }
 
@@ -68,20 +79,21 @@ final class StreamScheduler {
   /** Writing outside a turn saves a trip through the queue, and is fair when nobody else waits. */
   @SuppressWarnings("ReferenceEquality")
   boolean mayWrite(Stream stream) {
-    return (stream == inTurn || ready.size() == (stream.awaitsTurn ? 1 : 0))
+    return (waiting == 0 || stream == inTurn || (waiting == 1 && stream.awaitsTurn))
         && !stream.awaitsChunker
         && !writer.isEncoding();
   }
 
   boolean hasWork() {
-    return !ready.isEmpty() || !control.isEmpty() || owesDrain || owesDrained;
+    return hasWork;
   }
 
   /** Gives every waiting stream one turn, as far as the credits and the poller's time go. */
   void run() {
-    int turns = ready.size();
-    while (writeControl() && turns-- > 0 && !ready.isEmpty() && writer.reserve(0)) {
+    int turns = waiting;
+    while (writeControl() && turns-- > 0 && waiting > 0 && writer.reserve(0)) {
       Stream stream = ready.removeFirst();
+      waiting--;
       stream.awaitsTurn = false;
       if (stream.isSending()) {
         inTurn = stream;
@@ -95,6 +107,7 @@ final class StreamScheduler {
         turns = 0;
       }
     }
+    hasWork = waiting > 0 || !control.isEmpty() || owesDrain || owesDrained;
   }
 
   /** Returns false if credits ran out first. */
@@ -138,6 +151,7 @@ final class StreamScheduler {
   void forgetClosed(int openStreams) {
     if (ready.size() + control.size() + writer.chunker.waiting() > 6 * openStreams + 64) {
       ready.removeIf(Stream::isClosed);
+      waiting = ready.size();
       control.removeIf(stream -> stream.isClosed() && !stream.owes(Frames.CANCEL));
       writer.chunker.forgetClosed();
     }
