@@ -50,7 +50,7 @@ final class AsyncEvents {
   synchronized void drain() {
     try (Arena arena = Arena.ofConfined()) {
       long event = Struct.allocate(arena, Async.SIZE);
-      while (libraries.attempt(Call.IBV_GET_ASYNC_EVENT, context, event) == 0) {
+      while (libraries.attempt(NativeFunction.IBV_GET_ASYNC_EVENT, context, event) == 0) {
         try {
           AsyncEvent.Type type = Codes.asyncEvent(Async.EVENT_TYPE.get(event));
           if (type != null) {
@@ -58,7 +58,7 @@ final class AsyncEvents {
           }
         } finally {
           // Until this, destroying the object waits, so its address cannot have been reused.
-          libraries.call(Call.IBV_ACK_ASYNC_EVENT, event);
+          libraries.call(NativeFunction.IBV_ACK_ASYNC_EVENT, event);
         }
       }
     }

@@ -37,7 +37,7 @@ final class ConnectionManager {
   ConnectionManager(IbverbsFabric fabric) {
     this.fabric = fabric;
     libraries = fabric.libraries;
-    channel = libraries.call(Call.RDMA_CREATE_EVENT_CHANNEL);
+    channel = libraries.call(NativeFunction.RDMA_CREATE_EVENT_CHANNEL);
     if (channel == 0) {
       int errno = Downcall.errno();
       throw errno == Errno.ENODEV || errno == Errno.ENOENT
@@ -67,8 +67,9 @@ final class ConnectionManager {
     HardwareEndpoint endpoint = keep(createId(type), type, address, 0);
     try (Arena arena = Arena.ofConfined()) {
       String what = "listen on " + address;
-      libraries.run(what, Call.RDMA_BIND_ADDR, endpoint.pointer, Marshal.socket(arena, socket));
-      libraries.run(what, Call.RDMA_LISTEN, endpoint.pointer, backlog);
+      libraries.run(
+          what, NativeFunction.RDMA_BIND_ADDR, endpoint.pointer, Marshal.socket(arena, socket));
+      libraries.run(what, NativeFunction.RDMA_LISTEN, endpoint.pointer, backlog);
     } catch (VerbsException e) {
       endpoint.close();
       throw e;
@@ -87,7 +88,8 @@ final class ConnectionManager {
     HardwareEndpoint endpoint = keep(createId(type), type, Address.of(Scheme.RDMA, socket), millis);
     try (Arena arena = Arena.ofConfined()) {
       long to = Marshal.socket(arena, socket);
-      int errno = libraries.attempt(Call.RDMA_RESOLVE_ADDR, endpoint.pointer, 0, to, millis);
+      int errno =
+          libraries.attempt(NativeFunction.RDMA_RESOLVE_ADDR, endpoint.pointer, 0, to, millis);
       if (errno != 0) {
         announce(endpoint, ConnectionEvent.Type.ADDR_ERROR, errno);
       }
@@ -111,7 +113,7 @@ final class ConnectionManager {
     try (Arena arena = Arena.ofConfined()) {
       long out = Struct.allocate(arena, Struct.POINTER_SIZE);
       int space = type == ServiceType.RELIABLE ? CmId.PS_TCP : CmId.PS_UDP;
-      libraries.run("create an endpoint", Call.RDMA_CREATE_ID, channel, out, 0, space);
+      libraries.run("create an endpoint", NativeFunction.RDMA_CREATE_ID, channel, out, 0, space);
       return Struct.POINTER.get(out);
     }
   }
@@ -148,14 +150,14 @@ final class ConnectionManager {
   private @Nullable ConnectionEvent read() {
     try (Arena arena = Arena.ofConfined()) {
       long out = Struct.allocate(arena, Struct.POINTER_SIZE);
-      if (libraries.attempt(Call.RDMA_GET_CM_EVENT, channel, out) != 0) {
+      if (libraries.attempt(NativeFunction.RDMA_GET_CM_EVENT, channel, out) != 0) {
         return null;
       }
       long event = Struct.POINTER.get(out);
       try {
         return translate(event);
       } finally {
-        libraries.call(Call.RDMA_ACK_CM_EVENT, event);
+        libraries.call(NativeFunction.RDMA_ACK_CM_EVENT, event);
       }
     }
   }
@@ -179,6 +181,6 @@ final class ConnectionManager {
   }
 
   void close() {
-    libraries.call(Call.RDMA_DESTROY_EVENT_CHANNEL, channel);
+    libraries.call(NativeFunction.RDMA_DESTROY_EVENT_CHANNEL, channel);
   }
 }

@@ -20,11 +20,11 @@ final class DetachedEndpoint implements Endpoint.Detached {
     this.libraries = libraries;
     this.id = id;
     this.type = type;
-    channel = libraries.create("detach an endpoint", Call.RDMA_CREATE_EVENT_CHANNEL);
-    int errno = libraries.attempt(Call.RDMA_MIGRATE_ID, id, channel);
+    channel = libraries.create("detach an endpoint", NativeFunction.RDMA_CREATE_EVENT_CHANNEL);
+    int errno = libraries.attempt(NativeFunction.RDMA_MIGRATE_ID, id, channel);
     if (errno != 0) {
-      libraries.call(Call.RDMA_DESTROY_EVENT_CHANNEL, channel);
-      throw libraries.failure("detach an endpoint", Call.RDMA_MIGRATE_ID.symbol, errno);
+      libraries.call(NativeFunction.RDMA_DESTROY_EVENT_CHANNEL, channel);
+      throw libraries.failure("detach an endpoint", NativeFunction.RDMA_MIGRATE_ID.symbol, errno);
     }
   }
 
@@ -34,12 +34,12 @@ final class DetachedEndpoint implements Endpoint.Detached {
       throw new VerbsException(
           Reason.INVALID, "The endpoint was already adopted or discarded. Adopt it only once.");
     }
-    int errno = libraries.attempt(Call.RDMA_MIGRATE_ID, id, destination);
+    int errno = libraries.attempt(NativeFunction.RDMA_MIGRATE_ID, id, destination);
     if (errno != 0) {
       destroy();
-      throw libraries.failure("adopt an endpoint", Call.RDMA_MIGRATE_ID.symbol, errno);
+      throw libraries.failure("adopt an endpoint", NativeFunction.RDMA_MIGRATE_ID.symbol, errno);
     }
-    libraries.call(Call.RDMA_DESTROY_EVENT_CHANNEL, channel);
+    libraries.call(NativeFunction.RDMA_DESTROY_EVENT_CHANNEL, channel);
     return id;
   }
 
@@ -51,7 +51,7 @@ final class DetachedEndpoint implements Endpoint.Detached {
   }
 
   private void destroy() {
-    libraries.call(Call.RDMA_DESTROY_ID, id);
-    libraries.call(Call.RDMA_DESTROY_EVENT_CHANNEL, channel);
+    libraries.call(NativeFunction.RDMA_DESTROY_ID, id);
+    libraries.call(NativeFunction.RDMA_DESTROY_EVENT_CHANNEL, channel);
   }
 }

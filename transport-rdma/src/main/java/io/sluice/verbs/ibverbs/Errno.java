@@ -83,7 +83,7 @@ final class Errno {
   private static String lockedMemoryRemedy(Libraries libraries) {
     try (Arena arena = Arena.ofConfined()) {
       long limit = Struct.allocate(arena, Rlimit.SIZE);
-      libraries.call(Call.GETRLIMIT, Rlimit.RLIMIT_MEMLOCK, limit);
+      libraries.call(NativeFunction.GETRLIMIT, Rlimit.RLIMIT_MEMLOCK, limit);
       long bytes = Rlimit.RLIM_CUR.get(limit);
       return bytes < 0
           ? "Locked memory is unlimited, so the limit is the host's or the device's: ask for less."

@@ -32,7 +32,7 @@ final class ExtendedPost {
 
   ExtendedPost(Nic nic, long plainPair, boolean datagram) {
     this.datagram = datagram;
-    pair = nic.libraries.create("post through ibv_wr_*", Call.IBV_QP_TO_QP_EX, plainPair);
+    pair = nic.libraries.create("post through ibv_wr_*", NativeFunction.IBV_QP_TO_QP_EX, plainPair);
     faultyLists = nic.provider.hasFaultyExtendedCalls();
     start = nic.function(QpEx.WR_START, pair);
     complete = nic.function(QpEx.WR_COMPLETE, pair);

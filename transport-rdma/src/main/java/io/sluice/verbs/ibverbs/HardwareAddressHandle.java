@@ -18,6 +18,6 @@ final class HardwareAddressHandle extends Resource implements AddressHandle {
 
   @Override
   void destroy() {
-    destroyWith(Call.IBV_DESTROY_AH);
+    destroyWith(NativeFunction.IBV_DESTROY_AH);
   }
 }

@@ -120,7 +120,7 @@ final class HardwareCompletionQueue extends Resource implements CompletionQueue 
 
   @Override
   void destroy() {
-    destroyWith(Call.IBV_DESTROY_CQ);
+    destroyWith(NativeFunction.IBV_DESTROY_CQ);
     ruined = true;
     delivered = fetched;
     device.forget(this);

@@ -32,9 +32,10 @@ final class HardwareDevice implements Device {
     this.fabric = fabric;
     this.nic = nic;
     libraries = nic.libraries;
-    getEvent = libraries.withoutErrno(Call.IBV_GET_CQ_EVENT);
-    acknowledge = libraries.withoutErrno(Call.IBV_ACK_CQ_EVENTS);
-    channel = libraries.create("open " + nic.name, Call.IBV_CREATE_COMP_CHANNEL, nic.context);
+    getEvent = libraries.withoutErrno(NativeFunction.IBV_GET_CQ_EVENT);
+    acknowledge = libraries.withoutErrno(NativeFunction.IBV_ACK_CQ_EVENTS);
+    channel =
+        libraries.create("open " + nic.name, NativeFunction.IBV_CREATE_COMP_CHANNEL, nic.context);
     libraries.neverBlock(completionDescriptor());
     nic.asyncEvents.watch(this);
   }
@@ -57,8 +58,8 @@ final class HardwareDevice implements Device {
 
   @Override
   public ForkSafety forkSafety() {
-    return libraries.has(Call.IBV_IS_FORK_INITIALIZED)
-        ? Codes.forkSafety((int) libraries.call(Call.IBV_IS_FORK_INITIALIZED))
+    return libraries.has(NativeFunction.IBV_IS_FORK_INITIALIZED)
+        ? Codes.forkSafety((int) libraries.call(NativeFunction.IBV_IS_FORK_INITIALIZED))
         : ForkSafety.DISABLED;
   }
 
@@ -66,14 +67,16 @@ final class HardwareDevice implements Device {
   public ProtectionDomain allocateDomain() {
     fabric.checkOpen();
     return new HardwareDomain(
-        this, libraries.create("allocate a protection domain", Call.IBV_ALLOC_PD, nic.context));
+        this,
+        libraries.create("allocate a protection domain", NativeFunction.IBV_ALLOC_PD, nic.context));
   }
 
   @Override
   public CompletionQueue createCompletionQueue(int capacity) {
     String what = checkQueue(capacity);
     return keep(
-        libraries.create(what, Call.IBV_CREATE_CQ, nic.context, capacity, 0, channel, 0), false);
+        libraries.create(what, NativeFunction.IBV_CREATE_CQ, nic.context, capacity, 0, channel, 0),
+        false);
   }
 
   @Override
@@ -140,7 +143,7 @@ final class HardwareDevice implements Device {
 
   void close() {
     nic.asyncEvents.forget(this);
-    libraries.call(Call.IBV_DESTROY_COMP_CHANNEL, channel);
+    libraries.call(NativeFunction.IBV_DESTROY_COMP_CHANNEL, channel);
   }
 
   @Override

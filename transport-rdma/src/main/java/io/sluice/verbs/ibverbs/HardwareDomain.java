@@ -54,7 +54,8 @@ final class HardwareDomain extends Resource implements ProtectionDomain {
     long address = zeroBased ? 0 : memory.address();
     int flags = Codes.flags(access) & ~Codes.flags(Set.of(Access.ZERO_BASED));
     long region =
-        libraries.call(Call.IBV_REG_MR_IOVA2, live(), memory.address(), length, address, flags);
+        libraries.call(
+            NativeFunction.IBV_REG_MR_IOVA2, live(), memory.address(), length, address, flags);
     if (region == 0) {
       int errno = Downcall.errno();
       String what = "register " + length + " bytes with " + access;
@@ -72,7 +73,7 @@ final class HardwareDomain extends Resource implements ProtectionDomain {
     long region =
         libraries.create(
             "register a dma-buf, whose address and offset must be equally far into a page",
-            Call.IBV_REG_DMABUF_MR,
+            NativeFunction.IBV_REG_DMABUF_MR,
             live(),
             offset,
             length,
@@ -121,7 +122,7 @@ final class HardwareDomain extends Resource implements ProtectionDomain {
       SrqAttr.MAX_WR.set(sizes, depth);
       SrqAttr.MAX_SGE.set(sizes, maxBuffers);
       String what = "create a shared queue of " + depth + " receives";
-      long queue = libraries.create(what, Call.IBV_CREATE_SRQ, live(), init);
+      long queue = libraries.create(what, NativeFunction.IBV_CREATE_SRQ, live(), init);
       return new HardwareSharedReceiveQueue(this, queue, depth, maxBuffers);
     }
   }
@@ -133,12 +134,13 @@ final class HardwareDomain extends Resource implements ProtectionDomain {
       long attributes = Struct.allocate(arena, AhAttr.SIZE);
       Marshal.write(attributes, route);
       return new HardwareAddressHandle(
-          this, libraries.create("address " + route, Call.IBV_CREATE_AH, live(), attributes));
+          this,
+          libraries.create("address " + route, NativeFunction.IBV_CREATE_AH, live(), attributes));
     }
   }
 
   @Override
   void destroy() {
-    destroyWith(Call.IBV_DEALLOC_PD);
+    destroyWith(NativeFunction.IBV_DEALLOC_PD);
   }
 }

@@ -84,7 +84,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
       manager.announce(this, ConnectionEvent.Type.ROUTE_RESOLVED, 0);
       return;
     }
-    int errno = libraries.attempt(Call.RDMA_RESOLVE_ROUTE, pointer, resolveMillis);
+    int errno = libraries.attempt(NativeFunction.RDMA_RESOLVE_ROUTE, pointer, resolveMillis);
     if (errno != 0) {
       manager.announce(this, ConnectionEvent.Type.ROUTE_ERROR, errno);
     }
@@ -99,7 +99,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
 
   void onFirstPacket() {
     // Fails, harmlessly, if the connection is established by now.
-    libraries.call(Call.RDMA_NOTIFY, pointer, Codes.code(AsyncEvent.Type.COMM_EST));
+    libraries.call(NativeFunction.RDMA_NOTIFY, pointer, Codes.code(AsyncEvent.Type.COMM_EST));
   }
 
   @Override
@@ -159,14 +159,15 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   @Override
   public void connect(ConnectParameters parameters) {
     expect(Phase.RESOLVED, "connect", "Connect once, after ROUTE_RESOLVED.");
-    int errno = offer(Call.RDMA_CONNECT, parameters, linkLayer().maxConnectData());
+    int errno = offer(NativeFunction.RDMA_CONNECT, parameters, linkLayer().maxConnectData());
     // siw opens its TCP connection within the call, and so fails here rather than with an event.
     if (Errno.isOneOf(errno, Errno.ECONNREFUSED, Errno.ECONNRESET)) {
       manager.announce(this, ConnectionEvent.Type.REJECTED, errno);
     } else if (Errno.isOneOf(errno, Errno.ETIMEDOUT, Errno.EHOSTUNREACH, Errno.ENETUNREACH)) {
       manager.announce(this, ConnectionEvent.Type.UNREACHABLE, errno);
     } else if (errno != 0) {
-      throw libraries.failure("connect to " + peerAddress(), Call.RDMA_CONNECT.symbol, errno);
+      throw libraries.failure(
+          "connect to " + peerAddress(), NativeFunction.RDMA_CONNECT.symbol, errno);
     }
     phase = Phase.CONNECTING;
   }
@@ -174,15 +175,15 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   @Override
   public void accept(ConnectParameters parameters) {
     expect(Phase.REQUESTED, "accept", "Answer a CONNECT_REQUEST once.");
-    int errno = offer(Call.RDMA_ACCEPT, parameters, linkLayer().maxAcceptData());
+    int errno = offer(NativeFunction.RDMA_ACCEPT, parameters, linkLayer().maxAcceptData());
     if (errno != 0) {
-      throw libraries.failure("accept " + peerAddress(), Call.RDMA_ACCEPT.symbol, errno);
+      throw libraries.failure("accept " + peerAddress(), NativeFunction.RDMA_ACCEPT.symbol, errno);
     }
     enter(Phase.CONNECTED, QueuePairState.READY_TO_SEND);
   }
 
   /** Sends this end's terms, and returns the errno. */
-  private int offer(Call call, ConnectParameters parameters, int maxData) {
+  private int offer(NativeFunction call, ConnectParameters parameters, int maxData) {
     if (pair == null) {
       throw invalid("The endpoint has no queue pair. Create one first.");
     }
@@ -208,7 +209,8 @@ final class HardwareEndpoint extends Resource implements Endpoint {
     expect(Phase.REQUESTED, "reject", "Answer a CONNECT_REQUEST once.");
     try (Arena arena = Arena.ofConfined()) {
       long data = privateData(arena, privateData, linkLayer().maxRejectData());
-      libraries.run("reject " + peerAddress(), Call.RDMA_REJECT, pointer, data, privateData.length);
+      libraries.run(
+          "reject " + peerAddress(), NativeFunction.RDMA_REJECT, pointer, data, privateData.length);
     }
     phase = Phase.ENDED;
   }
@@ -226,7 +228,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   public void disconnect() {
     if (!isClosed() && phase == Phase.CONNECTED && type == ServiceType.RELIABLE) {
       // Fails only if the connection has already ended, which an event reports.
-      libraries.call(Call.RDMA_DISCONNECT, pointer);
+      libraries.call(NativeFunction.RDMA_DISCONNECT, pointer);
       enter(Phase.ENDED, QueuePairState.ERROR);
     }
   }
@@ -288,7 +290,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
       pair.close();
     }
     leaveGroups();
-    destroyWith(Call.RDMA_DESTROY_ID);
+    destroyWith(NativeFunction.RDMA_DESTROY_ID);
     manager.forget(this);
   }
 }

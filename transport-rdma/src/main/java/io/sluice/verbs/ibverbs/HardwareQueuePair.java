@@ -58,7 +58,7 @@ final class HardwareQueuePair extends Resource implements QueuePair {
     FastCall post = nic.function(Context.POST_RECV, nic.context);
     receives =
         new ReceiveQueue(
-            fabric.scratch, post, pointer, spec.receiveDepth(), spec.maxBuffers(), failure);
+            fabric.requestArea, post, pointer, spec.receiveDepth(), spec.maxBuffers(), failure);
     sharesReceives = spec.sharedReceives() != null;
     if (endpoint == null) {
       reached(QueuePairState.RESET);
@@ -139,7 +139,8 @@ final class HardwareQueuePair extends Resource implements QueuePair {
   private long query(Arena arena, int mask) {
     long attributes = Struct.allocate(arena, QpAttr.SIZE);
     long init = Struct.allocate(arena, QpInit.SIZE);
-    libraries.run("query a queue pair", Call.IBV_QUERY_QP, live(), attributes, mask, init);
+    libraries.run(
+        "query a queue pair", NativeFunction.IBV_QUERY_QP, live(), attributes, mask, init);
     return attributes;
   }
 
@@ -152,7 +153,8 @@ final class HardwareQueuePair extends Resource implements QueuePair {
       // Coming back from a drain or a send error changes nothing but the state.
       boolean resumes = state == QueuePairState.READY_TO_SEND && sendRefusal == null;
       int mask = resumes ? QpMask.STATE : mask(state);
-      libraries.run("take a queue pair to " + state, Call.IBV_MODIFY_QP, live(), values, mask);
+      libraries.run(
+          "take a queue pair to " + state, NativeFunction.IBV_MODIFY_QP, live(), values, mask);
     }
     reached(state);
   }
@@ -187,7 +189,7 @@ final class HardwareQueuePair extends Resource implements QueuePair {
   @Override
   public Placement placement(Operation operation) {
     long pair = live();
-    Call query = Call.IBV_QUERY_QP_DATA_IN_ORDER;
+    NativeFunction query = NativeFunction.IBV_QUERY_QP_DATA_IN_ORDER;
     if (!libraries.has(query)) {
       return Placement.NONE;
     }
@@ -203,9 +205,9 @@ final class HardwareQueuePair extends Resource implements QueuePair {
   @Override
   public void attachMulticast(Gid gid, int lid) {
     Group group = new Group(gid, lid);
-    int errno = attempt(Call.IBV_ATTACH_MCAST, group);
+    int errno = attempt(NativeFunction.IBV_ATTACH_MCAST, group);
     if (errno != 0) {
-      throw libraries.failure("attach to " + gid, Call.IBV_ATTACH_MCAST.symbol, errno);
+      throw libraries.failure("attach to " + gid, NativeFunction.IBV_ATTACH_MCAST.symbol, errno);
     }
     groups.add(group);
   }
@@ -214,17 +216,17 @@ final class HardwareQueuePair extends Resource implements QueuePair {
   public void detachMulticast(Gid gid, int lid) {
     int errno = leave(new Group(gid, lid));
     if (errno != 0) {
-      throw libraries.failure("detach from " + gid, Call.IBV_DETACH_MCAST.symbol, errno);
+      throw libraries.failure("detach from " + gid, NativeFunction.IBV_DETACH_MCAST.symbol, errno);
     }
   }
 
   /** Returns the errno; the endpoint's leaving the group may already have detached it. */
   private int leave(Group group) {
     groups.remove(group);
-    return attempt(Call.IBV_DETACH_MCAST, group);
+    return attempt(NativeFunction.IBV_DETACH_MCAST, group);
   }
 
-  private int attempt(Call call, Group group) {
+  private int attempt(NativeFunction call, Group group) {
     nic.capabilities.require(Feature.MULTICAST);
     try (Arena arena = Arena.ofConfined()) {
       long gid = Struct.allocate(arena, GidRaw.SIZE);
@@ -240,7 +242,7 @@ final class HardwareQueuePair extends Resource implements QueuePair {
     if (endpoint != null) {
       endpoint.leaveGroups();
     }
-    destroyWith(Call.IBV_DESTROY_QP);
+    destroyWith(NativeFunction.IBV_DESTROY_QP);
     if (endpoint != null) {
       endpoint.forgetQueuePair();
     }

@@ -60,6 +60,6 @@ final class HardwareRegion extends Resource implements MemoryRegion {
 
   @Override
   void destroy() {
-    destroyWith(Call.IBV_DEREG_MR);
+    destroyWith(NativeFunction.IBV_DEREG_MR);
   }
 }

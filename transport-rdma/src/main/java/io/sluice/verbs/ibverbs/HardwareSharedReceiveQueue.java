@@ -20,7 +20,7 @@ final class HardwareSharedReceiveQueue extends Resource implements SharedReceive
     Nic nic = device.nic;
     failure = new PostFailure(nic);
     FastCall post = nic.function(Context.POST_SRQ_RECV, nic.context);
-    receives = new ReceiveQueue(fabric.scratch, post, pointer, depth, maxBuffers, failure);
+    receives = new ReceiveQueue(fabric.requestArea, post, pointer, depth, maxBuffers, failure);
     nic.asyncEvents.watch(this);
   }
 
@@ -45,7 +45,7 @@ final class HardwareSharedReceiveQueue extends Resource implements SharedReceive
       SrqAttr.SRQ_LIMIT.set(attributes, limit);
       libraries.run(
           "set a shared queue's limit to " + limit,
-          Call.IBV_MODIFY_SRQ,
+          NativeFunction.IBV_MODIFY_SRQ,
           live(),
           attributes,
           SrqAttr.LIMIT);
@@ -54,7 +54,7 @@ final class HardwareSharedReceiveQueue extends Resource implements SharedReceive
 
   @Override
   void destroy() {
-    destroyWith(Call.IBV_DESTROY_SRQ);
+    destroyWith(NativeFunction.IBV_DESTROY_SRQ);
     device.nic.asyncEvents.forget(this);
   }
 }

@@ -40,12 +40,12 @@ public final class IbverbsFabric implements Fabric {
           HardwareDomain.class);
 
   final Libraries libraries;
-  final Scratch scratch = new Scratch();
+  final WorkRequestArea requestArea = new WorkRequestArea();
 
   /** What is open. Any thread may add a region. */
   final Set<Resource> resources = ConcurrentHashMap.newKeySet();
 
-  private final Host host;
+  private final NicRegistry registry;
   private final PollSet descriptors;
   private final ConnectionManager connections;
   private final int connectionSlot;
@@ -57,9 +57,9 @@ public final class IbverbsFabric implements Fabric {
 
   private record Watched(HardwareDevice device, int completionSlot, int asyncSlot) {}
 
-  private IbverbsFabric(Host host) {
-    this.host = host;
-    libraries = host.libraries;
+  private IbverbsFabric(NicRegistry registry) {
+    this.registry = registry;
+    libraries = registry.libraries;
     descriptors = new PollSet(libraries);
     try {
       connections = new ConnectionManager(this);
@@ -76,15 +76,15 @@ public final class IbverbsFabric implements Fabric {
    * @throws VerbsException if a library, a device or the right to native access is missing
    */
   public static Fabric open() {
-    return open(Host.system());
+    return open(NicRegistry.system());
   }
 
-  static Fabric open(Host host) {
-    List<Nic> nics = host.nics();
+  static Fabric open(NicRegistry registry) {
+    List<Nic> nics = registry.nics();
     if (nics.isEmpty()) {
-      throw host.noDevice();
+      throw registry.noDevice();
     }
-    IbverbsFabric fabric = new IbverbsFabric(host);
+    IbverbsFabric fabric = new IbverbsFabric(registry);
     try {
       nics.forEach(fabric::view);
     } catch (VerbsException e) {
@@ -97,7 +97,7 @@ public final class IbverbsFabric implements Fabric {
   @Override
   public List<Device> devices() {
     checkOpen();
-    return host.nics().stream().<Device>map(this::view).toList();
+    return registry.nics().stream().<Device>map(this::view).toList();
   }
 
   private HardwareDevice view(Nic nic) {
@@ -125,7 +125,7 @@ public final class IbverbsFabric implements Fabric {
   /** The device of a context that the connection manager chose; it may have just been added. */
   HardwareDevice device(long context) {
     if (find(context) == null) {
-      host.nics().forEach(this::view);
+      registry.nics().forEach(this::view);
     }
     HardwareDevice device = find(context);
     if (device == null) {

@@ -20,7 +20,7 @@ final class Libraries {
       "Install rdma-core 32 or later (Debian: apt-get install librdmacm1 ibverbs-providers; Red Hat:"
           + " dnf install libibverbs librdmacm), or use a shm:// or tcp:// address.";
 
-  private final Map<Call, MemorySegment> functions = new EnumMap<>(Call.class);
+  private final Map<NativeFunction, MemorySegment> functions = new EnumMap<>(NativeFunction.class);
 
   /** Loads the libraries, by name or path, for the life of the process. */
   Libraries(String verbs, String connectionManager, String efa) {
@@ -36,7 +36,7 @@ final class Libraries {
             .or(require(connectionManager))
             .or(load(efa).orElse(_ -> Optional.empty()))
             .or(Linker.nativeLinker().defaultLookup());
-    for (Call call : Call.values()) {
+    for (NativeFunction call : NativeFunction.values()) {
       lookup.find(call.symbol).ifPresent(function -> functions.put(call, function));
       if (!has(call) && !call.isOptional()) {
         throw new VerbsException(
@@ -72,20 +72,20 @@ final class Libraries {
     }
   }
 
-  boolean has(Call call) {
+  boolean has(NativeFunction call) {
     return functions.containsKey(call);
   }
 
   /** For a call on the path of every sleep: keeping errno would allocate. */
-  FastCall withoutErrno(Call call) {
+  FastCall withoutErrno(NativeFunction call) {
     return new FastCall(function(call), false);
   }
 
-  private MemorySegment function(Call call) {
+  private MemorySegment function(NativeFunction call) {
     return requireNonNull(functions.get(call), call.symbol);
   }
 
-  long call(Call call, long... arguments) {
+  long call(NativeFunction call, long... arguments) {
     if (arguments.length != call.arity) {
       throw new AssertionError(call.symbol + " takes " + call.arity + " arguments");
     }
@@ -104,12 +104,12 @@ final class Libraries {
   }
 
   /** Calls a function that returns an int, and returns its errno, or 0. */
-  int attempt(Call call, long... arguments) {
+  int attempt(NativeFunction call, long... arguments) {
     return Downcall.errnoOf(call(call, arguments));
   }
 
   /** Calls a function that returns an int, to do {@code what}. */
-  void run(String what, Call call, long... arguments) {
+  void run(String what, NativeFunction call, long... arguments) {
     int errno = attempt(call, arguments);
     if (errno != 0) {
       throw failure(what, call.symbol, errno);
@@ -117,7 +117,7 @@ final class Libraries {
   }
 
   /** Calls a function that returns a new object, to do {@code what}. */
-  long create(String what, Call call, long... arguments) {
+  long create(String what, NativeFunction call, long... arguments) {
     return created(what, call.symbol, call(call, arguments));
   }
 
@@ -137,14 +137,14 @@ final class Libraries {
   }
 
   String describe(int errno) {
-    return Struct.string(call(Call.STRERROR, errno));
+    return Struct.string(call(NativeFunction.STRERROR, errno));
   }
 
   /** Makes reads of {@code descriptor} return at once when there is nothing to read. */
   void neverBlock(int descriptor) {
     run(
         "set up an event channel",
-        Call.FCNTL,
+        NativeFunction.FCNTL,
         descriptor,
         SystemAbi.Files.F_SETFL,
         SystemAbi.Files.O_NONBLOCK);

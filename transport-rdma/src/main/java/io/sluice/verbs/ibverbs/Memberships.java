@@ -26,7 +26,7 @@ final class Memberships {
     this.id = id;
     try (Arena arena = Arena.ofConfined()) {
       long address = Marshal.socket(arena, new InetSocketAddress(local, 0));
-      libraries.run("join a group from " + local, Call.RDMA_BIND_ADDR, id, address);
+      libraries.run("join a group from " + local, NativeFunction.RDMA_BIND_ADDR, id, address);
     } catch (VerbsException e) {
       close();
       throw e;
@@ -45,7 +45,7 @@ final class Memberships {
     }
     try (Arena arena = Arena.ofConfined()) {
       long address = Marshal.socket(arena, socket);
-      libraries.run("join " + group, Call.RDMA_JOIN_MULTICAST, id, address, 0);
+      libraries.run("join " + group, NativeFunction.RDMA_JOIN_MULTICAST, id, address, 0);
     }
     groups.add(socket);
   }
@@ -54,13 +54,13 @@ final class Memberships {
   boolean leave(InetSocketAddress group) {
     try (Arena arena = Arena.ofConfined()) {
       // librdmacm forgets the group whatever the kernel answers.
-      libraries.call(Call.RDMA_LEAVE_MULTICAST, id, Marshal.socket(arena, group));
+      libraries.call(NativeFunction.RDMA_LEAVE_MULTICAST, id, Marshal.socket(arena, group));
     }
     return groups.remove(group);
   }
 
   void close() {
     List.copyOf(groups).forEach(this::leave);
-    libraries.call(Call.RDMA_DESTROY_ID, id);
+    libraries.call(NativeFunction.RDMA_DESTROY_ID, id);
   }
 }

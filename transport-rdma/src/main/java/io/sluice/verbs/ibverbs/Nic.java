@@ -56,14 +56,15 @@ final class Nic {
   /** The address of a new {@code ibv_device_attr}. */
   long queryDevice(Arena arena) {
     long attributes = Struct.allocate(arena, DeviceAttr.SIZE);
-    libraries.run("query " + name, Call.IBV_QUERY_DEVICE, context, attributes);
+    libraries.run("query " + name, NativeFunction.IBV_QUERY_DEVICE, context, attributes);
     return attributes;
   }
 
   /** The address of a new {@code ibv_port_attr}. */
   long queryPort(Arena arena, int number) {
     long attributes = Struct.allocate(arena, PortAttr.SIZE);
-    libraries.run("query a port of " + name, Call.IBV_QUERY_PORT, context, number, attributes);
+    libraries.run(
+        "query a port of " + name, NativeFunction.IBV_QUERY_PORT, context, number, attributes);
     return attributes;
   }
 
@@ -73,7 +74,8 @@ final class Nic {
       Arrays.setAll(attributes, index -> queryPort(arena, index + 1));
       long room = Arrays.stream(attributes).map(PortAttr.GID_TBL_LEN::get).sum();
       long table = Struct.allocate(arena, room * GidRow.SIZE);
-      long rows = libraries.call(Call._IBV_QUERY_GID_TABLE, context, table, room, 0, GidRow.SIZE);
+      long rows =
+          libraries.call(NativeFunction._IBV_QUERY_GID_TABLE, context, table, room, 0, GidRow.SIZE);
       if (rows < 0) {
         throw libraries.failure("list the GIDs of " + name, "ibv_query_gid_table", (int) -rows);
       }

@@ -24,13 +24,13 @@ final class PollSet {
 
   PollSet(Libraries libraries) {
     this.libraries = libraries;
-    ppoll = libraries.withoutErrno(Call.PPOLL);
-    read = libraries.withoutErrno(Call.EVENTFD_READ);
-    write = libraries.withoutErrno(Call.EVENTFD_WRITE);
+    ppoll = libraries.withoutErrno(NativeFunction.PPOLL);
+    read = libraries.withoutErrno(NativeFunction.EVENTFD_READ);
+    write = libraries.withoutErrno(NativeFunction.EVENTFD_WRITE);
     int flags = SystemAbi.Files.EFD_NONBLOCK | SystemAbi.Files.EFD_CLOEXEC;
-    eventfd = (int) libraries.call(Call.EVENTFD, 0, flags);
+    eventfd = (int) libraries.call(NativeFunction.EVENTFD, 0, flags);
     if (eventfd < 0) {
-      throw libraries.failure("open a fabric", Call.EVENTFD.symbol, Downcall.errno());
+      throw libraries.failure("open a fabric", NativeFunction.EVENTFD.symbol, Downcall.errno());
     }
     add(eventfd);
   }
@@ -89,6 +89,6 @@ final class PollSet {
 
   synchronized void close() {
     closed = true;
-    libraries.call(Call.CLOSE, eventfd);
+    libraries.call(NativeFunction.CLOSE, eventfd);
   }
 }

@@ -22,7 +22,8 @@ record Provider(String name, int release) {
   static Provider of(Libraries libraries, long context) {
     try (Arena arena = Arena.ofConfined()) {
       long info = Struct.allocate(arena, DlInfo.SIZE);
-      boolean found = (int) libraries.call(Call.DLADDR, Context.POLL_CQ.get(context), info) != 0;
+      boolean found =
+          (int) libraries.call(NativeFunction.DLADDR, Context.POLL_CQ.get(context), info) != 0;
       return ofFile(found ? Struct.string(DlInfo.DLI_FNAME.get(info)) : "");
     }
   }

@@ -96,11 +96,13 @@ record QueuePairBuilder(
     Libraries libraries = domain.libraries;
     if (endpoint != null) {
       long id = endpoint.live();
-      return libraries.attempt(Call.RDMA_CREATE_QP_EX, id, init) == 0 ? CmId.QP.get(id) : 0;
+      return libraries.attempt(NativeFunction.RDMA_CREATE_QP_EX, id, init) == 0
+          ? CmId.QP.get(id)
+          : 0;
     }
     // The extended attributes begin with the plain ones.
     return spec.extendedPost()
         ? domain.device.nic.createExtended(ContextEx.CREATE_QP_EX, init)
-        : libraries.call(Call.IBV_CREATE_QP, domain.pointer, init);
+        : libraries.call(NativeFunction.IBV_CREATE_QP, domain.pointer, init);
   }
 }

@@ -7,7 +7,7 @@ import io.sluice.verbs.ibverbs.VerbsAbi.Sge;
 
 /** Posts receives, to a queue pair or a shared queue. */
 final class ReceiveQueue {
-  private final Scratch scratch;
+  private final WorkRequestArea area;
   private final FastCall post;
   private final long queue;
   private final int depth;
@@ -15,29 +15,34 @@ final class ReceiveQueue {
   private final PostFailure failure;
 
   ReceiveQueue(
-      Scratch scratch, FastCall post, long queue, int depth, int maxBuffers, PostFailure failure) {
-    this.scratch = scratch;
+      WorkRequestArea area,
+      FastCall post,
+      long queue,
+      int depth,
+      int maxBuffers,
+      PostFailure failure) {
+    this.area = area;
     this.post = post;
     this.queue = queue;
     this.depth = depth;
     this.maxBuffers = maxBuffers;
     this.failure = failure;
-    scratch.reserve(depth * (RecvWr.SIZE + (long) maxBuffers * Sge.SIZE));
+    area.reserve(depth * (RecvWr.SIZE + (long) maxBuffers * Sge.SIZE));
   }
 
   int post(ReceiveBatch batch) {
     // A lone request is the one whose latency counts, and a loop costs more to enter than to run.
     if (batch.size() == 1 && depth > 0 && batch.get(0).buffers() <= maxBuffers) {
-      write(scratch.head(), batch.get(0));
-      RecvWr.NEXT.set(scratch.head(), 0);
-      return scratch.post(post, queue, 1, RecvWr.NEXT, failure);
+      write(area.head(), batch.get(0));
+      RecvWr.NEXT.set(area.head(), 0);
+      return area.post(post, queue, 1, RecvWr.NEXT, failure);
     }
     return postChain(batch);
   }
 
   private int postChain(ReceiveBatch batch) {
     int limit = Math.min(batch.size(), depth);
-    long at = scratch.head();
+    long at = area.head();
     long last = at;
     int count = 0;
     for (; count < limit && batch.get(count).buffers() <= maxBuffers; count++) {
@@ -53,12 +58,12 @@ final class ReceiveQueue {
       return 0;
     }
     RecvWr.NEXT.set(last, 0);
-    return scratch.post(post, queue, count, RecvWr.NEXT, failure);
+    return area.post(post, queue, count, RecvWr.NEXT, failure);
   }
 
   private static long write(long at, ReceiveRequest request) {
     long list = at + RecvWr.SIZE;
-    long next = Buffers.write(list, request);
+    long next = ScatterGatherList.write(list, request);
     RecvWr.WR_ID.set(at, request.id());
     RecvWr.NEXT.set(at, next);
     RecvWr.SG_LIST.set(at, list);

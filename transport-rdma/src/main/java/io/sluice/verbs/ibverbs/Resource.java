@@ -80,7 +80,7 @@ abstract class Resource {
     fabric.resources.remove(this);
   }
 
-  final void destroyWith(Call call) {
+  final void destroyWith(NativeFunction call) {
     destroyed(call.symbol, libraries.attempt(call, pointer));
   }
 

@@ -25,7 +25,7 @@ final class SendQueue {
           | Codes.bit(Operation.WRITE_WITH_IMMEDIATE);
 
   private final HardwareDomain domain;
-  private final Scratch scratch;
+  private final WorkRequestArea area;
   private final FastCall post;
   private final @Nullable ExtendedPost extended;
   private final PostFailure failure;
@@ -44,7 +44,7 @@ final class SendQueue {
     this.pair = pair;
     this.failure = failure;
     Nic nic = domain.device.nic;
-    scratch = domain.fabric.scratch;
+    area = domain.fabric.requestArea;
     post = nic.function(Context.POST_SEND, nic.context);
     datagram = type == ServiceType.DATAGRAM;
     extended = QpInit.SEND_OPS_FLAGS.get(init) == 0 ? null : new ExtendedPost(nic, pair, datagram);
@@ -54,7 +54,7 @@ final class SendQueue {
     maxReadBuffers = nic.capabilities.maxReadBuffers();
     maxMessageBytes = nic.capabilities.maxMessageBytes();
     maxInlineBytes = QpInit.MAX_INLINE_DATA.get(init);
-    scratch.reserve(depth * (SendWr.SIZE + (long) maxBuffers * Sge.SIZE));
+    area.reserve(depth * (SendWr.SIZE + (long) maxBuffers * Sge.SIZE));
   }
 
   /** The operations that such a queue pair can chain, as bits. Binds are posted singly. */
@@ -72,8 +72,8 @@ final class SendQueue {
   int post(SendBatch batch) {
     // A lone request is the one whose latency counts, and a loop costs more to enter than to run.
     if (batch.size() == 1 && depth > 0 && canChain(batch.get(0))) {
-      write(scratch.head(), batch.get(0));
-      SendWr.NEXT.set(scratch.head(), 0);
+      write(area.head(), batch.get(0));
+      SendWr.NEXT.set(area.head(), 0);
       return ring(batch, 0, 1);
     }
     return postChains(batch);
@@ -98,7 +98,7 @@ final class SendQueue {
 
   /** Chains the requests from {@code first} up to one that cannot be chained; returns how many. */
   private int layOut(SendBatch batch, int first, int limit) {
-    long at = scratch.head();
+    long at = area.head();
     long last = at;
     int count = 0;
     for (; count < limit; count++) {
@@ -118,10 +118,10 @@ final class SendQueue {
   }
 
   private int ring(SendBatch batch, int first, int count) {
-    if (extended != null && extended.accepts(scratch.head())) {
-      return extended.post(batch, first, scratch.head(), failure) ? count : 0;
+    if (extended != null && extended.accepts(area.head())) {
+      return extended.post(batch, first, area.head(), failure) ? count : 0;
     }
-    return scratch.post(post, pair, count, SendWr.NEXT, failure);
+    return area.post(post, pair, count, SendWr.NEXT, failure);
   }
 
   private @Nullable Refusal refusal(SendRequest request) {
@@ -137,7 +137,7 @@ final class SendQueue {
       if (request.totalBytes() > maxInlineBytes) {
         return Refusal.INLINE_TOO_LONG;
       }
-      if ((INLINABLE & Codes.bit(operation)) == 0 || !Buffers.canInline(request)) {
+      if ((INLINABLE & Codes.bit(operation)) == 0 || !ScatterGatherList.canInline(request)) {
         return Refusal.NOT_INLINABLE;
       }
     }
@@ -160,7 +160,9 @@ final class SendQueue {
   private long write(long at, SendRequest request) {
     long list = at + SendWr.SIZE;
     long next =
-        request.isInline() ? Buffers.writeInline(list, request) : Buffers.write(list, request);
+        request.isInline()
+            ? ScatterGatherList.writeInline(list, request)
+            : ScatterGatherList.write(list, request);
     Operation operation = request.operation();
     SendWr.WR_ID.set(at, request.id());
     SendWr.NEXT.set(at, next);

@@ -65,8 +65,9 @@ final class Survey {
 
   /** Fills {@code efa} if the answer is EFA. */
   private LinkLayer linkLayer(long port, long efa) {
-    if (libraries.has(Call.EFADV_QUERY_DEVICE)
-        && libraries.attempt(Call.EFADV_QUERY_DEVICE, nic.context, efa, EfaAttr.SIZE) == 0) {
+    if (libraries.has(NativeFunction.EFADV_QUERY_DEVICE)
+        && libraries.attempt(NativeFunction.EFADV_QUERY_DEVICE, nic.context, efa, EfaAttr.SIZE)
+            == 0) {
       return LinkLayer.EFA;
     }
     if (NicInfo.TRANSPORT_TYPE.get(Context.DEVICE.get(nic.context)) == NicInfo.IWARP) {
@@ -104,22 +105,22 @@ final class Survey {
         nic.createExtended(ContextEx.CREATE_CQ_EX, ExtendedPoll.attributes(arena, link, 1, 0));
     if (extendedQueue != 0) {
       offer(Feature.EXTENDED_POLL, !nic.provider.hasFaultyExtendedCalls());
-      libraries.call(Call.IBV_DESTROY_CQ, extendedQueue);
+      libraries.call(NativeFunction.IBV_DESTROY_CQ, extendedQueue);
     }
-    long domain = libraries.create("examine " + nic.name, Call.IBV_ALLOC_PD, nic.context);
+    long domain = libraries.create("examine " + nic.name, NativeFunction.IBV_ALLOC_PD, nic.context);
     // Only a driver that has the call gets as far as refusing the descriptor.
     offer(
         Feature.DMA_BUF,
-        libraries.has(Call.IBV_REG_DMABUF_MR)
-            && libraries.call(Call.IBV_REG_DMABUF_MR, domain, 0, 0, 0, -1, 0) == 0
+        libraries.has(NativeFunction.IBV_REG_DMABUF_MR)
+            && libraries.call(NativeFunction.IBV_REG_DMABUF_MR, domain, 0, 0, 0, -1, 0) == 0
             && Errno.reason(Downcall.errno()) != Reason.UNSUPPORTED);
-    long queue = libraries.call(Call.IBV_CREATE_CQ, nic.context, 2, 0, 0, 0);
+    long queue = libraries.call(NativeFunction.IBV_CREATE_CQ, nic.context, 2, 0, 0, 0);
     if (queue != 0) {
       ServiceType type = link == LinkLayer.EFA ? ServiceType.DATAGRAM : ServiceType.RELIABLE;
       offer(Feature.EXTENDED_POST, postsExtended(arena, type, domain, queue));
-      libraries.call(Call.IBV_DESTROY_CQ, queue);
+      libraries.call(NativeFunction.IBV_DESTROY_CQ, queue);
     }
-    libraries.call(Call.IBV_DEALLOC_PD, domain);
+    libraries.call(NativeFunction.IBV_DEALLOC_PD, domain);
   }
 
   private boolean postsExtended(Arena arena, ServiceType type, long domain, long queue) {
@@ -138,8 +139,8 @@ final class Survey {
     if (pair == 0) {
       return false;
     }
-    boolean extended = libraries.call(Call.IBV_QP_TO_QP_EX, pair) != 0;
-    libraries.call(Call.IBV_DESTROY_QP, pair);
+    boolean extended = libraries.call(NativeFunction.IBV_QP_TO_QP_EX, pair) != 0;
+    libraries.call(NativeFunction.IBV_DESTROY_QP, pair);
     return extended;
   }
 

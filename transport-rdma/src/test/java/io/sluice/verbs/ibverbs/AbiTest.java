@@ -70,7 +70,7 @@ class AbiTest {
   @Test
   void everyFunctionTakesTheArgumentsThatItIsGiven() throws Exception {
     String calls =
-        Arrays.stream(Call.values())
+        Arrays.stream(NativeFunction.values())
             .map(
                 call ->
                     "("

@@ -19,7 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The device of {@code src/test/c/stand_in.c}, compiled and loaded. */
-record StandIn(Host host, SymbolLookup symbols) {
+record StandIn(NicRegistry registry, SymbolLookup symbols) {
   /** Builds it under a hardware provider's name, so that the binding calls it as it calls those. */
   static StandIn build(Path folder, String... flags) throws IOException, InterruptedException {
     String library = folder.resolve("libmlx5.so").toString();
@@ -32,14 +32,14 @@ record StandIn(Host host, SymbolLookup symbols) {
     assertThat(gcc.status()).as(gcc.output()).isZero();
     StandIn standIn =
         new StandIn(
-            new Host(new Libraries(library, library, library)),
+            new NicRegistry(new Libraries(library, library, library)),
             SymbolLookup.libraryLookup(library, Arena.global()));
     Files.delete(Path.of(library));
     return standIn;
   }
 
   Fabric open() {
-    return IbverbsFabric.open(host);
+    return IbverbsFabric.open(registry);
   }
 
   static QueuePair connect(ProtectionDomain domain, QueuePairSpec spec) {

@@ -12,26 +12,26 @@ import org.jspecify.annotations.Nullable;
  * The process's RDMA devices. librdmacm opens each once and hands that context to every connection,
  * so all fabrics share them, and they stay open until the process ends.
  */
-final class Host {
-  private static @Nullable Host system;
+final class NicRegistry {
+  private static @Nullable NicRegistry system;
 
   final Libraries libraries;
   private final Map<Long, Nic> nics = new HashMap<>();
 
-  Host(Libraries libraries) {
+  NicRegistry(Libraries libraries) {
     this.libraries = libraries;
   }
 
-  static synchronized Host system() {
+  static synchronized NicRegistry system() {
     if (system == null) {
-      system = new Host(new Libraries("libibverbs.so.1", "librdmacm.so.1", "libefa.so.1"));
+      system = new NicRegistry(new Libraries("libibverbs.so.1", "librdmacm.so.1", "libefa.so.1"));
     }
     return system;
   }
 
   /** The devices present now. */
   synchronized List<Nic> nics() {
-    long list = libraries.call(Call.RDMA_GET_DEVICES, 0);
+    long list = libraries.call(NativeFunction.RDMA_GET_DEVICES, 0);
     if (list == 0) {
       return List.of();
     }
@@ -46,17 +46,17 @@ final class Host {
     } finally {
       // A list that brought a new device is kept: its reference is what holds the context open.
       if (nics.size() == known) {
-        libraries.call(Call.RDMA_FREE_DEVICES, list);
+        libraries.call(NativeFunction.RDMA_FREE_DEVICES, list);
       }
     }
   }
 
   /** Says why {@link #nics} found none. */
   VerbsException noDevice() {
-    long list = libraries.call(Call.IBV_GET_DEVICE_LIST, 0);
+    long list = libraries.call(NativeFunction.IBV_GET_DEVICE_LIST, 0);
     boolean present = list != 0 && Struct.POINTER.get(list) != 0;
     if (list != 0) {
-      libraries.call(Call.IBV_FREE_DEVICE_LIST, list);
+      libraries.call(NativeFunction.IBV_FREE_DEVICE_LIST, list);
     }
     return new VerbsException(
         Reason.NO_DEVICE,

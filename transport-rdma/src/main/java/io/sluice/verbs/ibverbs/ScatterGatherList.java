@@ -6,8 +6,8 @@ import io.sluice.verbs.ibverbs.VerbsAbi.DataBuf;
 import io.sluice.verbs.ibverbs.VerbsAbi.Sge;
 
 /** Lays a request's buffers out as {@code ibv_sge}s. The writers return where the list ends. */
-final class Buffers {
-  private Buffers() {}
+final class ScatterGatherList {
+  private ScatterGatherList() {}
 
   /** The device checks these against their keys, so a closed or foreign region is harmless. */
   static long write(long list, WorkRequest request) {

@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
  * Where work requests are laid out for a post. A provider copies them during the call, so one area,
  * always in cache, serves all of a fabric's queues.
  */
-final class Scratch {
+final class WorkRequestArea {
   private static final int CACHE_LINE = 64;
 
   private MemorySegment memory = MemorySegment.NULL;

@@ -3,7 +3,7 @@ package io.sluice.verbs.ibverbs;
 import java.util.Locale;
 
 /** The exported C functions that the binding calls, each with its number of arguments. */
-enum Call {
+enum NativeFunction {
   IBV_GET_DEVICE_LIST(1),
   IBV_FREE_DEVICE_LIST(1),
   IBV_QUERY_DEVICE(2),
@@ -75,7 +75,7 @@ enum Call {
   final int arity;
   final String symbol = name().toLowerCase(Locale.ROOT);
 
-  Call(int arity) {
+  NativeFunction(int arity) {
     this.arity = arity;
   }
 
