@@ -11,15 +11,13 @@ import org.jspecify.annotations.Nullable;
  * if it fails.
  */
 public final class SendRequest extends WorkRequest {
-  private static final Operation[] OPERATIONS = Operation.values();
   private static final int SIGNALLED = 1;
   private static final int INLINE = 2;
   private static final int SOLICITED = 4;
   private static final int FENCED = 8;
   private static final int ADDRESSED = 16;
 
-  // An ordinal, because storing a reference costs a write barrier on every post.
-  private int operation;
+  private Operation operation = Operation.SEND;
   private int flags;
   private long remoteAddress;
   private int remoteKey;
@@ -53,10 +51,12 @@ public final class SendRequest extends WorkRequest {
     super(maxBuffers);
   }
 
-  @SuppressWarnings("EnumOrdinal")
   void reset(long id, Operation newOperation, long address, int key) {
     reset(id);
-    operation = newOperation.ordinal();
+    // Skipping the store skips the collector's write barrier; the operation rarely changes.
+    if (operation != newOperation) {
+      operation = newOperation;
+    }
     flags = 0;
     remoteAddress = address;
     remoteKey = key;
@@ -100,12 +100,11 @@ public final class SendRequest extends WorkRequest {
   }
 
   /** Gives a SEND or WRITE a value for the peer's completion. A WRITE then uses up a receive. */
-  @SuppressWarnings("EnumOrdinal")
   public SendRequest immediate(int value) {
     operation =
         switch (operation()) {
-          case SEND, SEND_WITH_IMMEDIATE -> Operation.SEND_WITH_IMMEDIATE.ordinal();
-          case WRITE, WRITE_WITH_IMMEDIATE -> Operation.WRITE_WITH_IMMEDIATE.ordinal();
+          case SEND, SEND_WITH_IMMEDIATE -> Operation.SEND_WITH_IMMEDIATE;
+          case WRITE, WRITE_WITH_IMMEDIATE -> Operation.WRITE_WITH_IMMEDIATE;
           default -> throw new IllegalStateException(operation() + " cannot carry an immediate.");
         };
     immediate = value;
@@ -127,7 +126,7 @@ public final class SendRequest extends WorkRequest {
 
   /** What the request does. */
   public Operation operation() {
-    return OPERATIONS[operation];
+    return operation;
   }
 
   /** Whether {@link #signalled} was called. */

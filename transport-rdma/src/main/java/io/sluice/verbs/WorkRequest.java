@@ -1,11 +1,18 @@
 package io.sluice.verbs;
 
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What sends and receives share: an id and a list of local buffers. A batch reuses its requests.
  */
 public abstract sealed class WorkRequest permits SendRequest, ReceiveRequest {
+  private final int maxBuffers;
+  // Most requests have one buffer, and a field costs neither a bounds check nor a second load.
+  private @Nullable MemoryRegion firstRegion;
+  private long firstOffset;
+  private int firstLength;
+  // The buffers after the first, at their own indexes.
   private final MemoryRegion[] regions;
   private final long[] offsets;
   private final int[] lengths;
@@ -14,6 +21,7 @@ public abstract sealed class WorkRequest permits SendRequest, ReceiveRequest {
   private long totalBytes;
 
   WorkRequest(int maxBuffers) {
+    this.maxBuffers = maxBuffers;
     regions = new MemoryRegion[maxBuffers];
     offsets = new long[maxBuffers];
     lengths = new int[maxBuffers];
@@ -28,12 +36,21 @@ public abstract sealed class WorkRequest permits SendRequest, ReceiveRequest {
   @SuppressWarnings("ReferenceEquality")
   final void add(MemoryRegion region, long offset, int length) {
     Objects.checkFromIndexSize(offset, length, region.length());
-    // Skipping the store skips the collector's write barrier; the region rarely changes.
-    if (regions[buffers] != region) {
-      regions[buffers] = region;
+    // Skipping a region's store skips the collector's write barrier; the region rarely changes.
+    if (buffers == 0 && maxBuffers > 0) {
+      if (firstRegion != region) {
+        firstRegion = region;
+      }
+      firstOffset = offset;
+      firstLength = length;
+    } else {
+      if (regions[buffers] != region) {
+        regions[buffers] = region;
+      }
+      offsets[buffers] = offset;
+      lengths[buffers] = length;
     }
-    offsets[buffers] = offset;
-    lengths[buffers++] = length;
+    buffers++;
     totalBytes += length;
   }
 
@@ -54,16 +71,16 @@ public abstract sealed class WorkRequest permits SendRequest, ReceiveRequest {
 
   /** The region that buffer {@code index} is in. */
   public final MemoryRegion region(int index) {
-    return regions[index];
+    return index == 0 ? Objects.requireNonNull(firstRegion) : regions[index];
   }
 
   /** Where buffer {@code index} starts in its region. */
   public final long offset(int index) {
-    return offsets[index];
+    return index == 0 ? firstOffset : offsets[index];
   }
 
   /** The length of buffer {@code index}. */
   public final int length(int index) {
-    return lengths[index];
+    return index == 0 ? firstLength : lengths[index];
   }
 }
