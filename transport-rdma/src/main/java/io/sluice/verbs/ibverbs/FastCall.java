@@ -21,11 +21,18 @@ record FastCall(MemorySegment code, boolean brief) {
   private static final MethodHandle BRIEF =
       Linker.nativeLinker().downcallHandle(SHAPE, Linker.Option.critical(false));
   private static final MethodHandle ORDINARY = Linker.nativeLinker().downcallHandle(SHAPE);
+  // Posting and polling take three arguments, and padding them to five would spill to the stack.
+  private static final MethodHandle BRIEF_OF_THREE =
+      Linker.nativeLinker()
+          .downcallHandle(
+              FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+              Linker.Option.critical(false));
 
   static {
     // Code that the JIT compiles before a handle's first call allocates whenever it calls it.
     MemorySegment harmless = Linker.nativeLinker().defaultLookup().findOrThrow("abs");
     new FastCall(harmless, true).call(0);
+    new FastCall(harmless, true).call(0, 0, 0);
     new FastCall(harmless, false).call(0);
   }
 
@@ -34,7 +41,13 @@ record FastCall(MemorySegment code, boolean brief) {
   }
 
   int call(long a, long b, long c) {
-    return call(a, b, c, 0, 0);
+    try {
+      return brief ? (int) BRIEF_OF_THREE.invokeExact(code, a, b, c) : call(a, b, c, 0, 0);
+    } catch (RuntimeException | Error unchecked) {
+      throw unchecked;
+    } catch (Throwable impossible) {
+      throw new AssertionError(impossible);
+    }
   }
 
   int call(long a, long b, long c, long d, long e) {
