@@ -318,7 +318,8 @@ final class CheckApi {
 
       @Override
       public Void scan(Tree tree, Void unused) {
-        if (tree != null) {
+        // A call is noted at the method's name, where its receiver is known.
+        if (tree != null && tree.getKind() != Tree.Kind.METHOD_INVOCATION) {
           note(new TreePath(getCurrentPath(), tree));
         }
         return super.scan(tree, unused);
