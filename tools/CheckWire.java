@@ -100,7 +100,9 @@ final class CheckWire {
     own = role == Role.LISTENER ? 1_000_000 : 2_000_000;
     peer = 3_000_000 - own;
     var settings = Settings.builder().peerTimeout(PEER_TIMEOUT);
-    node = Node.create((secret ? settings.secret(bytes(0, 32)) : settings).build());
+    // At the default depth, the credits returned for one end's heartbeats would keep the connection
+    // alive even if the other end sent none.
+    node = Node.create((secret ? settings.secret(bytes(0, 32)).depth(64) : settings).build());
     shared = node.allocate(2 * Layout.AREA + Long.BYTES);
     fill(shared.slice(Layout.READABLE, Layout.AREA), own);
     if (role == Role.LISTENER) {
