@@ -2,6 +2,7 @@ package io.sluice.transport.link;
 
 import static io.sluice.transport.link.ModelEnd.require;
 
+import io.sluice.transport.session.SessionState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,7 +97,7 @@ final class Interleavings {
             visit.afterFirstDuty = next;
           }
         }
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | AssertionError e) {
         throw new AssertionError(e.getMessage() + " after: " + trace(visit) + step.name(), e);
       }
     }
@@ -114,11 +115,9 @@ final class Interleavings {
   }
 
   private boolean isHealthyAtRest() {
-    Farewell first = initiator.link.farewell();
-    Farewell second = acceptor.link.farewell();
-    return (first.begun() || second.begun())
-        ? first.isAgreed() && second.isAgreed() && second.isOver()
-        : initiator.link.canSend() && acceptor.link.canSend();
+    return initiator.session == SessionState.OPEN && acceptor.session == SessionState.OPEN
+        ? initiator.link.canSend() && acceptor.link.canSend()
+        : initiator.session.isAgreed(true) && acceptor.session == SessionState.ENDING;
   }
 
   private void requireRest(Visit start) {

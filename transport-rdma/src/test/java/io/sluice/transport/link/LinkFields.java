@@ -1,19 +1,23 @@
 package io.sluice.transport.link;
 
+import io.sluice.port.SlotPort;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Every variable of a link, reached by reflection so that the link needs no hook for it. */
+/**
+ * Every variable of a link and its port, reached by reflection so that they need no hook for it.
+ */
 final class LinkFields {
   // Where the ring of slots stands, and the count of ticks, decide nothing about credits.
   private static final Set<String> NOT_IN_KEY =
       Set.of(
-          "nextSlot",
-          "nextReceiveSlot",
-          "oldestSlot",
+          "nextToSend",
+          "nextToComplete",
+          "nextToRead",
+          "nextToPost",
           "heardSinceTick",
           "sentSinceTick",
           "silentTicks");
@@ -43,7 +47,7 @@ final class LinkFields {
   final PeerCredits credits;
   private final List<Variable> variables = new ArrayList<>();
 
-  LinkFields(Link link) {
+  LinkFields(Link link, SlotPort port) {
     try {
       Field field = Link.class.getDeclaredField("credits");
       field.setAccessible(true);
@@ -51,7 +55,7 @@ final class LinkFields {
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("credits", e);
     }
-    for (Object owner : List.of(link, credits, link.farewell())) {
+    for (Object owner : List.of(link, credits, port)) {
       for (Field field : owner.getClass().getDeclaredFields()) {
         if (!Modifier.isFinal(field.getModifiers())) {
           field.setAccessible(true);

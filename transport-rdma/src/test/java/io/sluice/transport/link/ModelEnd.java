@@ -1,13 +1,19 @@
 package io.sluice.transport.link;
 
 import io.sluice.buffer.LittleEndian;
+import io.sluice.buffer.SegmentBuffer;
+import io.sluice.port.Slot;
+import io.sluice.port.SlotMemory;
+import io.sluice.port.SlotPort;
 import io.sluice.transport.Meters;
+import io.sluice.transport.session.SessionState;
 import io.sluice.verbs.Completion;
 import io.sluice.verbs.MemoryRegion;
 import io.sluice.verbs.QueuePair;
 import io.sluice.verbs.ReceiveBatch;
 import io.sluice.verbs.SendBatch;
 import io.sluice.verbs.SendRequest;
+import io.sluice.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.InvocationHandler;
@@ -16,13 +22,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A real {@link Link} on a model of a queue pair, which can be put back into any earlier state.
+ * A real {@link Link} and verbs port on a model of a queue pair, which can be put back into any
+ * earlier state. It drives them, and the steps of the close, as a session does.
  *
  * <p>A message arrives the moment it is posted, and its send may be polled at any time after. A
  * slower wire adds no behaviour: it looks like a slower poll, and only gives the peer longer to
  * post a receive.
  */
-final class ModelEnd {
+final class ModelEnd implements SlotPort.Receiver, Link.Owner {
   /** A rule of docs/protocol.md, broken from outside the link. */
   enum Flaw {
     NONE,
@@ -38,15 +45,23 @@ final class ModelEnd {
   record Posted(long id, long offset, boolean signalled) {}
 
   @SuppressWarnings("ArrayRecordComponent")
-  record State(int[] fields, List<Posted> receives, List<Integer> arrivals, List<Posted> sends) {}
+  record State(
+      SessionState session,
+      int[] fields,
+      List<Posted> receives,
+      List<Integer> arrivals,
+      List<Posted> sends) {}
 
   private static final int SLOT_BYTES = 8;
 
   final Link link;
   ModelEnd peer;
+  SessionState session = SessionState.OPEN;
 
   private final int depth;
+  private final boolean initiator;
   private final Flaw flaw;
+  private final SlotPort port;
   private final MemorySegment memory;
   private final PeerCredits credits;
   private final LinkFields fields;
@@ -62,20 +77,17 @@ final class ModelEnd {
   ModelEnd(int depth, boolean initiator, Flaw flaw) {
     this.depth = depth;
     this.flaw = flaw;
-    memory = Arena.ofAuto().allocate(Slots.bytesNeeded(SLOT_BYTES, depth));
-    link =
-        new Link(
+    this.initiator = initiator;
+    memory = Arena.ofAuto().allocate(SlotMemory.bytesNeeded(SLOT_BYTES, depth + 1));
+    MemoryRegion region = stub(MemoryRegion.class, (_, _, _) -> memory.byteSize());
+    port =
+        SlotPort.open(
             stub(QueuePair.class, (_, _, arguments) -> arguments == null ? 0 : post(arguments[0])),
-            new Slots(
-                memory,
-                stub(MemoryRegion.class, (_, _, _) -> memory.byteSize()),
-                SLOT_BYTES,
-                depth),
+            new SlotMemory(memory, region, SLOT_BYTES, depth + 1),
             0,
-            initiator,
-            (_, _, _) -> onMessage(),
-            new Meters(() -> 0));
-    fields = new LinkFields(link);
+            this);
+    link = new Link(port, SLOT_BYTES, depth, initiator, this, new Meters(() -> 0));
+    fields = new LinkFields(link, port);
     credits = fields.credits;
     if (flaw == Flaw.NO_SPARE_RECEIVE) {
       receives.removeLast();
@@ -131,33 +143,74 @@ final class ModelEnd {
     }
   }
 
-  private void onMessage() {
+  @Override
+  public boolean onSlot(SegmentBuffer buffer, int offset, int length) {
+    boolean whole = link.onSlot(buffer, offset, length);
+    if (link.mustReturnCredits()) {
+      flushLink();
+    }
+    return whole;
+  }
+
+  @Override
+  public void onBurstEnd() {}
+
+  @Override
+  public void onRefused(VerbsException cause) {
+    throw cause;
+  }
+
+  @Override
+  public boolean onData(SegmentBuffer buffer, int offset, int length) {
     if (replies) {
       send(1);
     }
+    return true;
+  }
+
+  @Override
+  public void onControl(int kind) {
+    if (!isEnding()) {
+      session = session.afterReceiving(kind, initiator);
+    }
+  }
+
+  @Override
+  public boolean isEnding() {
+    return session.isEnding();
+  }
+
+  /** The last frames of its streams may still go while an end is closing. */
+  private boolean maySend() {
+    return session.compareTo(SessionState.CLOSE_SENT) < 0 && link.canSend();
   }
 
   /** Each step returns whether it could be taken. */
   boolean send(int burst) {
-    for (int i = 0; i < burst; i++) {
-      if (!link.canSend()) {
-        link.flush();
-        return i > 0;
-      }
-      link.send(0);
+    int sent = 0;
+    for (; sent < burst && maySend(); sent++) {
+      Slot slot = link.claim(0);
+      link.commit(slot, slot.offset() + Link.HEADER_BYTES);
     }
-    link.flush();
-    return true;
+    if (sent > 0) {
+      flushLink();
+    }
+    return sent > 0;
   }
 
   boolean heartbeat() {
     link.tick();
-    link.tick();
+    if (link.isQuiet() && maySend()) {
+      link.send(Link.HEARTBEAT);
+    }
     return flush();
   }
 
   boolean close() {
-    link.farewell().begin();
+    if (session != SessionState.OPEN) {
+      return false;
+    }
+    session = SessionState.CLOSING;
     return true;
   }
 
@@ -165,16 +218,22 @@ final class ModelEnd {
   boolean flush() {
     int before = sends.size();
     int receivesBefore = receives.size();
-    if (link.farewell().peerIsClosing()) {
-      link.farewell().begin();
+    if (session.owesClose() && link.canSend()) {
+      link.send(session.closeMessage(initiator));
+      session = session.afterSendingClose();
     }
+    flushLink();
+    return sends.size() > before || receives.size() > receivesBefore;
+  }
+
+  private void flushLink() {
+    int before = sends.size();
     // The link decides by what it owes, so a wrong threshold is a wrong count for that moment.
-    boolean alone = !link.farewell().begun() && credits.owed > 0;
-    int owed = credits.owed;
+    boolean alone = credits.owed > 0 && port.cqCredits() > 0;
     if (alone && flaw == Flaw.CREDITS_GO_ALONE_AT_ONCE) {
       phantomCredits = depth;
     } else if (alone && flaw == Flaw.CREDITS_NEVER_GO_ALONE) {
-      phantomCredits = -owed;
+      phantomCredits = -credits.owed;
     }
     credits.owed += phantomCredits;
     link.flush();
@@ -182,7 +241,6 @@ final class ModelEnd {
       credits.owed -= phantomCredits;
     }
     phantomCredits = 0;
-    return sends.size() > before || receives.size() > receivesBefore;
   }
 
   /** With {@code reply}, the layer above sends from inside its callback, before the repost. */
@@ -216,15 +274,16 @@ final class ModelEnd {
 
   private void complete(Posted request) {
     polledId = request.id();
-    link.onCompletion(completion);
+    port.onCompletion(completion);
   }
 
   State save() {
     return new State(
-        fields.save(), List.copyOf(receives), List.copyOf(arrivals), List.copyOf(sends));
+        session, fields.save(), List.copyOf(receives), List.copyOf(arrivals), List.copyOf(sends));
   }
 
   void restore(State state) {
+    session = state.session();
     fields.restore(state.fields());
     refill(receives, state.receives());
     refill(arrivals, state.arrivals());
@@ -240,7 +299,7 @@ final class ModelEnd {
    * Writes what tells this state from others. States that differ by a turn of the slots are one.
    */
   void describe(StringBuilder key) {
-    fields.describe(key);
+    fields.describe(key.append(session));
     key.append((char) receives.size()).append((char) arrivals.size()).append((char) sends.size());
     arrivals.forEach(header -> key.append((char) ((header & 7) | (header >>> 13))));
     sends.forEach(send -> key.append(send.signalled() ? 's' : 'u'));

@@ -3,13 +3,19 @@ package io.sluice.transport.stream;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
 import io.sluice.Codec;
+import io.sluice.buffer.SegmentBuffer;
+import io.sluice.internal.flow.CodecEncoder;
 import io.sluice.internal.flow.Receiver;
 import io.sluice.internal.flow.Sender;
+import io.sluice.port.Slot;
+import io.sluice.port.SlotPort;
 import io.sluice.transport.Limits;
 import io.sluice.transport.Meters;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.link.Hello;
-import io.sluice.transport.link.MessageSlots;
+import io.sluice.transport.link.Link;
+import io.sluice.transport.poller.Poller;
+import io.sluice.verbs.Completion;
 import io.sluice.verification.races.QuietFabric;
 import java.lang.foreign.MemorySegment;
 import org.openjdk.jcstress.annotations.Actor;
@@ -30,55 +36,72 @@ public final class HandOffRaces {
 
   private HandOffRaces() {}
 
-  /** A link that always has room. */
-  private static final class Open implements MessageSlots {
+  /** A port that always has room, under a link with more credits than any race here spends. */
+  private static final class Open implements SlotPort, Link.Owner {
     private static final int BYTES = 256;
-    private final MemorySegment memory = MemorySegment.ofArray(new byte[BYTES]);
+    private final SegmentBuffer buffer = new SegmentBuffer(new byte[BYTES]);
 
-    Multiplexer streams() {
+    Multiplexer streams(Poller poller) {
+      Meters meters = new Meters(() -> 0);
+      Link link = new Link(this, BYTES, 8, true, this, meters);
       return new Multiplexer(
-          this, true, HELLO, HELLO, (_, _, _, _) -> {}, new Meters(() -> 0), () -> {});
+          link, true, HELLO, HELLO, (_, _, _, _) -> {}, meters, poller.budget(), () -> {});
     }
 
     @Override
-    public MemorySegment memory() {
-      return memory;
+    public int cqCredits() {
+      return 1;
     }
 
     @Override
-    public int capacity() {
-      return BYTES;
+    public Slot claim(int bytes) {
+      return new Slot(buffer, 1).wrap(buffer, 0, BYTES);
     }
 
     @Override
-    public int windowBytes() {
-      return 8 * BYTES;
-    }
+    public void commit(int length) {}
 
     @Override
-    public boolean canSend() {
+    public void abandon() {}
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void release(int count) {}
+
+    @Override
+    public boolean resume() {
       return true;
     }
 
     @Override
-    public long nextOffset() {
-      return 0;
+    public void onCompletion(Completion completion) {}
+
+    @Override
+    public void close() {}
+
+    @Override
+    public boolean onData(SegmentBuffer slot, int offset, int length) {
+      return true;
     }
 
     @Override
-    public void send(int length) {}
+    public void onControl(int kind) {}
 
     @Override
-    public void flush() {}
+    public boolean isEnding() {
+      return false;
+    }
   }
 
   /** A send whose source has been asked for its first window. The log is what became of each. */
   private static final class Sending implements Codec<String> {
     final QuietFabric fabric = new QuietFabric();
-    final Multiplexer streams = new Open().streams();
+    final Multiplexer streams = new Open().streams(fabric.poller);
     final StringBuilder log = new StringBuilder();
     final Sender<String> sender =
-        new Sender<>(fabric.poller, streams.main(), this, Context.empty()) {
+        new Sender<>(fabric.poller, streams.main(), new CodecEncoder<>(this), Context.empty()) {
           @Override
           protected void onSourceCompleted() {
             log.append("end");
@@ -95,15 +118,15 @@ public final class HandOffRaces {
 
     Sending() {
       fabric.poller.onStart();
-      streams.main().peerDemand = Stream.UNBOUNDED;
+      streams.main().onDemand(Stream.UNBOUNDED);
       sender.sendAll(subscriber -> subscriber.onSubscribe(Operators.emptySubscription()));
-      streams.service();
+      streams.write();
       fabric.poller.onLeave();
     }
 
     void turn() {
       fabric.drive(1);
-      streams.service();
+      streams.write();
     }
 
     @Override
@@ -182,7 +205,7 @@ public final class HandOffRaces {
   @State
   public static class RequestAgainstSubscribe {
     private final QuietFabric fabric = new QuietFabric();
-    private final Stream stream = new Open().streams().main();
+    private final Stream stream = new Open().streams(fabric.poller).main();
     private final Receiver<Integer> receiver = Receiver.of(fabric.poller, stream);
 
     @Actor
@@ -208,7 +231,7 @@ public final class HandOffRaces {
     @Arbiter
     public void afterwards(I_Result result) {
       fabric.drive(1);
-      result.r1 = (int) stream.demand;
+      result.r1 = (int) stream.firstDemand();
     }
   }
 

@@ -14,8 +14,11 @@ public final class Collector implements PacketHandler {
   @Override
   public void onPacket(SegmentBuffer buffer, int offset, int length) {
     packets.add(
-        ByteBuffer.wrap(buffer.bytes().asSlice(offset, length).toArray(ValueLayout.JAVA_BYTE)));
+        ByteBuffer.wrap(buffer.segment().asSlice(offset, length).toArray(ValueLayout.JAVA_BYTE)));
   }
+
+  @Override
+  public void onBurstEnd() {}
 
   @Override
   public void onEnd(Ending ending, String explanation) {}

@@ -56,6 +56,10 @@ final class MockWire implements Wire {
     if (handler != null) {
       handler.onPacket(new SegmentBuffer(packet), 0, packet.length);
     }
+    // The packet may have closed the circuit.
+    if (handler != null) {
+      handler.onBurstEnd();
+    }
   }
 
   @Override
