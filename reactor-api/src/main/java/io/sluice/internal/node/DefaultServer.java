@@ -84,20 +84,29 @@ final class DefaultServer<C extends BaseConnection> implements Server {
   }
 
   private void run(C connection) {
-    Disposable running =
-        Flux.defer(() -> Flux.<Object>from(handler.apply(connection)))
-            .subscribe(
-                null,
-                failure -> {
-                  HandlerLog.ended("The handler of " + address(), failure, true);
-                  connection.poller.execute(() -> connection.onHandlerEnded(failure));
-                },
-                () -> connection.poller.execute(() -> connection.onHandlerEnded(null)));
+    Disposable running;
+    try {
+      running =
+          Flux.<Object>from(handler.apply(connection))
+              .subscribe(
+                  null,
+                  failure -> onHandlerFailed(connection, failure),
+                  () -> connection.poller.execute(() -> connection.onHandlerEnded(null)));
+    } catch (Throwable thrown) {
+      // Flux.defer would not do, since Reactor rethrows the errors that it takes for fatal.
+      onHandlerFailed(connection, thrown);
+      return;
+    }
     // A raw connection's last messages outlive it, and the rest of a handler may not need it at
     // all.
     if (connection instanceof Connection) {
       connection.onClose().subscribe(null, _ -> running.dispose(), () -> {});
     }
+  }
+
+  private void onHandlerFailed(C connection, Throwable failure) {
+    HandlerLog.ended("The handler of " + address(), failure, true);
+    connection.poller.execute(() -> connection.onHandlerEnded(failure));
   }
 
   @Override
