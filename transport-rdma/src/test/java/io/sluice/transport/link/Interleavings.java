@@ -115,7 +115,7 @@ final class Interleavings {
   }
 
   private boolean isHealthyAtRest() {
-    return initiator.session == SessionState.OPEN && acceptor.session == SessionState.OPEN
+    return (initiator.session == SessionState.OPEN && acceptor.session == SessionState.OPEN)
         ? initiator.link.canSend() && acceptor.link.canSend()
         : initiator.session.isAgreed(true) && acceptor.session == SessionState.ENDING;
   }

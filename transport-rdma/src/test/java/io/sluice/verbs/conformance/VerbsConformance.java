@@ -3,9 +3,9 @@ package io.sluice.verbs.conformance;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
- * The contract of {@code io.sluice.verbs}, as tests that run unchanged on every device. A device
- * joins by extending this class. Tests ask for capabilities, never for the device, and assert that
- * a missing feature is refused by name.
+ * The contracts of {@code io.sluice.verbs} and of slot ports, as tests that run unchanged on every
+ * device. A device joins by extending this class. Tests ask for capabilities, never for the device,
+ * and assert that a missing feature is refused by name.
  */
 @ExtendWith(RigResolver.class)
 public abstract class VerbsConformance extends Subject
@@ -22,4 +22,5 @@ public abstract class VerbsConformance extends Subject
         ManualConnectionCases,
         DatagramCases,
         LifetimeCases,
-        DeviceCases {}
+        DeviceCases,
+        PortCases {}
