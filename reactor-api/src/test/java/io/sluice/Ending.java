@@ -23,6 +23,11 @@ final class Ending implements CoreSubscriber<Object> {
   /** Waits for the end, and gives {@link #COMPLETED} or the error's code. */
   Object only() {
     Rig.eventually(() -> !ends.isEmpty());
+    return now();
+  }
+
+  /** The same for an end that has come, where waiting would move nothing. */
+  Object now() {
     assertThat(ends).hasSize(1);
     return ends.getFirst();
   }

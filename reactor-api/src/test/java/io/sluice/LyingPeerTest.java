@@ -10,11 +10,14 @@ import static io.sluice.WireBytes.DATA;
 import static io.sluice.WireBytes.DEMAND;
 import static io.sluice.WireBytes.DRAINED;
 import static io.sluice.WireBytes.ERROR;
+import static io.sluice.WireBytes.LAST;
 import static io.sluice.WireBytes.OPEN;
+import static io.sluice.WireBytes.REQUEST;
 import static io.sluice.WireBytes.bytes;
 import static io.sluice.WireBytes.frame;
 import static io.sluice.WireBytes.message;
 import static io.sluice.WireBytes.open;
+import static io.sluice.WireBytes.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
@@ -87,6 +90,8 @@ class LyingPeerTest {
         lie("a short error", malformed, frame(ERROR, 0, (byte) 1)),
         lie("a short open", malformed, frame(OPEN, 2, 1L)),
         lie("an unknown frame", "unknown type 63", frame(63, 0)),
+        lie("a REQUEST without its feature", "unknown type 12", request(2, 2, "echo", "hi")),
+        lie("a LAST without its feature", "unknown type 13", call, frame(LAST, 2, "hi")),
         lie("a message that nobody requested", "more messages", frame(DATA, 0, "x")),
         lie("a notification that nobody requested", "more messages", frame(DATA, 1, 7)),
         lie("two requests in a call", "more messages", call, frame(DATA, 2), frame(DATA, 2)),
@@ -129,7 +134,51 @@ class LyingPeerTest {
   @ParameterizedTest
   @MethodSource("lies")
   void aLieEndsTheConnection(byte[] lie, String blame) {
-    MockPeer liar = MockPeer.greeted(others, serving, server);
+    assertEndedBy(MockPeer.greeted(others, serving, server), lie, blame);
+  }
+
+  static Stream<Arguments> liesInWholeCalls() {
+    String malformed = "wrong length, count or stream";
+    byte[] header = bytes((byte) 2, (byte) 4, "echo", 0L, (short) 0);
+    byte[] call = open(2, 2, "never");
+    byte[] whole = request(2, 2, "never", "x");
+    return Stream.of(
+        lie("an empty request", malformed, frame(REQUEST, 2)),
+        lie("half a header length", malformed, frame(REQUEST, 2, 1L, (byte) 0)),
+        lie("a header longer than its frame", malformed, frame(REQUEST, 2, 1L, (short) 17, header)),
+        lie("a header of 65,535 bytes", malformed, frame(REQUEST, 2, 1L, (short) -1, header)),
+        lie("a negative demand", malformed, frame(REQUEST, 2, -1L, (short) 16, header)),
+        lie("no header", "call header", frame(REQUEST, 2, 1L, (short) 0, header)),
+        lie("a header cut short", "call header", frame(REQUEST, 2, 1L, (short) 15, header)),
+        lie("a channel", "does not suit its kind", request(2, 4, "pipe", "x")),
+        lie("an id of ours", "out of order", request(3, 2, "never", "x")),
+        lie("the main stream's id", "out of order", request(0, 2, "never", "x")),
+        lie("a reused id", "out of order", whole, whole),
+        lie("a request after DRAINED", "out of order", frame(DRAINED, 0), whole),
+        lie(
+            "too many requests",
+            "beyond its limit",
+            IntStream.rangeClosed(1, MAX_STREAMS + 1)
+                .mapToObj(n -> request(2L * n, 2, "never", "x"))
+                .toArray()),
+        lie("a LAST that nobody requested", "more messages", frame(LAST, 0, "x")),
+        lie("a LAST after the request", "more messages", call, frame(DATA, 2), frame(LAST, 2)),
+        lie("a LAST for no stream", "never opened", frame(LAST, 2, "x")),
+        lie(
+            "a LAST in mid-message",
+            "before the end",
+            call,
+            frame(CHUNK, 2, 6, 0, "a"),
+            frame(LAST, 2)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("liesInWholeCalls")
+  void aLieInAWholeCallEndsTheConnection(byte[] lie, String blame) {
+    assertEndedBy(MockPeer.withWholeCalls(others, serving, server), lie, blame);
+  }
+
+  private static void assertEndedBy(MockPeer liar, byte[] lie, String blame) {
     liar.send(lie);
     assertFails(liar.atServer().onClose(), ErrorCode.PROTOCOL_VIOLATION)
         .hasMessageContaining(blame);

@@ -60,6 +60,11 @@ public final class MockPeer {
     return connect(node, server, WireBytes.hello()).greet(serving);
   }
 
+  /** The same, for a peer that offers REQUEST and LAST. */
+  static MockPeer withWholeCalls(Node node, Node serving, Server server) {
+    return connect(node, server, WireBytes.hello(1, WireBytes.WHOLE_CALLS)).greet(serving);
+  }
+
   MockPeer greet(Node serving) {
     List<Connection> before = serving.connections();
     send(WireBytes.message(2, takeOwed()));

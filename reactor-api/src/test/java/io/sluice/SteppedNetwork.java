@@ -2,6 +2,7 @@ package io.sluice;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.fabrics.PolledWires;
 import io.sluice.fabrics.SimulatedNetwork;
 import io.sluice.internal.node.DefaultNode;
 import io.sluice.internal.node.NodeSettings;
@@ -22,12 +23,26 @@ import reactor.core.publisher.Mono;
 public final class SteppedNetwork {
   private static final int MAX_TURNS = 1_000_000;
 
+  /** How slots travel: in work requests as on rdma, or straight on the wire as on shm and tcp. */
+  public enum Port {
+    VERBS,
+    WIRE
+  }
+
   private final Map<String, Poller> pollers = new LinkedHashMap<>();
   private final SimulatedNetwork wires;
   private long now;
 
   public SteppedNetwork(LinkLayer profile) {
     wires = new SimulatedNetwork(1, () -> now, profile);
+  }
+
+  public static SteppedNetwork on(Port port) {
+    SteppedNetwork network = new SteppedNetwork(LinkLayer.ROCE);
+    if (port == Port.WIRE) {
+      PolledWires.use(network.wires);
+    }
+    return network;
   }
 
   public SimulatedNetwork wires() {
@@ -80,7 +95,8 @@ public final class SteppedNetwork {
     }
   }
 
-  private int turn() {
+  /** Gives every node one turn, and returns the work done. */
+  public int turn() {
     int work = wires.deliverDue();
     for (Poller poller : pollers.values()) {
       work += poller.doAllWork();
@@ -95,8 +111,18 @@ public final class SteppedNetwork {
       for (Poller poller : pollers.values()) {
         next = Math.min(next, poller.nextDeadline());
       }
-      now = next;
+      now = Math.max(now, next);
     }
+  }
+
+  /** Moves the clock and nothing else, as a slow callback does. */
+  public void spend(Duration time) {
+    now += time.toNanos();
+  }
+
+  /** Stops a host's poller, which drops its connections without a close. */
+  public void stop(String host) {
+    pollers.remove(host).onClose();
   }
 
   /** The result of something that needs no time. */

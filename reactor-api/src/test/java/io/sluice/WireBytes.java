@@ -19,7 +19,13 @@ public final class WireBytes {
   public static final int RECEIPT = 9;
   public static final int DRAIN = 10;
   public static final int DRAINED = 11;
+  public static final int REQUEST = 12;
+  public static final int LAST = 13;
+  public static final int PADDING = 63;
   public static final int SKIPPABLE = 0x40;
+
+  /** The feature bit of REQUEST and LAST. */
+  public static final int WHOLE_CALLS = 2;
 
   public static final int DEPTH = 8;
   public static final int SLOT_BYTES = 4096;
@@ -74,15 +80,16 @@ public final class WireBytes {
 
   /** Opens a call of {@code kind} 1 to 4, with unbounded demand, no deadline and no headers. */
   public static byte[] open(long stream, int kind, String route) {
-    return frame(
-        OPEN,
-        stream,
-        Long.MAX_VALUE,
-        (byte) (kind == 4 ? 0 : 1),
-        (byte) kind,
-        (byte) route.length(),
-        route,
-        0L,
-        (short) 0);
+    return frame(OPEN, stream, Long.MAX_VALUE, (byte) (kind == 4 ? 0 : 1), callHeader(kind, route));
+  }
+
+  /** The same call and its only message, as one frame. */
+  public static byte[] request(long stream, int kind, String route, Object message) {
+    byte[] header = callHeader(kind, route);
+    return frame(REQUEST, stream, Long.MAX_VALUE, (short) header.length, header, message);
+  }
+
+  private static byte[] callHeader(int kind, String route) {
+    return bytes((byte) kind, (byte) route.length(), route, 0L, (short) 0);
   }
 }

@@ -171,6 +171,106 @@ class WireFormatTest {
     await(peer.atServer().onClose());
   }
 
+  @Test
+  void aWholeCallIsAnsweredInOneFrame() {
+    MockPeer peer = MockPeer.withWholeCalls(mocks, serving, server);
+    assertThat(peer.raw().peerPrivateData()).startsWith(hex("534c4345 0100 0800 02000000"));
+
+    peer.sendFrames(
+        hex("0c 1c0000" + TWO + "0100000000000000 1000 02 04 6563686f 0000000000000000 0000 6869"));
+
+    assertThat(peer.nextMessage()).hasSize(18).endsWith(hex("0d 020000" + TWO + "6869"));
+  }
+
+  @Test
+  void aWholeCallIsMadeInOneFrame() {
+    MockPeer peer = MockPeer.withWholeCalls(mocks, serving, server);
+    CompletableFuture<String> reply =
+        peer.atServer().withHeader("k", "v").call(MockPeer.ECHO, "hi").toFuture();
+
+    peer.expectFrames(
+        "0c 220000"
+            + THREE
+            + "ffffffffffffff7f 1600 02 04 6563686f 0000000000000000 0100 01006b 010076 6869");
+    peer.sendFrames(hex("0d 020000" + THREE + "6f6b"));
+
+    assertThat(await(Mono.fromFuture(reply))).isEqualTo("ok");
+    Rig.eventually(() -> peer.atServer().counters().get(Counter.OPEN_STREAMS) == 0);
+  }
+
+  @Test
+  void aPeerWithWholeCallsMayStillSendTheParts() {
+    MockPeer peer = MockPeer.withWholeCalls(mocks, serving, server);
+
+    peer.sendFrames(
+        WireBytes.open(2, 2, "echo"), frame(WireBytes.DATA, 2, "hi"), frame(WireBytes.COMPLETE, 2));
+    peer.expectFrames("0d 020000" + TWO + "6869");
+    peer.sendFrames(WireBytes.open(4, 2, "echo"), frame(WireBytes.LAST, 4, "ho"));
+    peer.expectFrames("0d 020000 0400000000000000 686f");
+  }
+
+  @Test
+  void aRequestLargerThanASlotLeavesInPartsEvenWithWholeCalls() {
+    MockPeer peer = MockPeer.withWholeCalls(mocks, serving, server);
+    peer.atServer().call(MockPeer.ECHO, "x".repeat(5000)).onErrorComplete().subscribe();
+
+    for (int type :
+        new int[] {WireBytes.OPEN, WireBytes.CHUNK, WireBytes.CHUNK, WireBytes.COMPLETE}) {
+      assertThat(peer.nextFrame()).startsWith(type);
+    }
+  }
+
+  @Test
+  void anInitiatorOffersWholeCallsAndSendsNoneToAPeerThatDoesNot() {
+    Sinks.One<RawConnection> accepted = Sinks.one();
+    Server older =
+        await(
+            mocks.listenRaw(
+                rig.freshAddress(),
+                MockPeer.saying(WireBytes.hello()),
+                raw -> Mono.fromRunnable(() -> accepted.tryEmitValue(raw)).then(Mono.never())));
+    await(serving.connect(older.address())).call(MockPeer.ECHO, "hi").onErrorComplete().subscribe();
+    MockPeer peer = new MockPeer(mocks, await(accepted.asMono()));
+
+    assertThat(peer.raw().peerPrivateData()).startsWith(hex("534c4345 0100 0800 02000000"));
+    peer.expectFrames(
+        "02 190000" + TWO + "ffffffffffffff7f 01 02 04 6563686f 0000000000000000 0000",
+        "01 020000" + TWO + "6869",
+        "04 000000" + TWO);
+    peer.raw().close();
+  }
+
+  @Test
+  void paddingIsSkippedWhateverItHolds() {
+    MockPeer peer = peer();
+
+    peer.sendFrames(
+        frame(WireBytes.PADDING | WireBytes.SKIPPABLE, 999, "anything"),
+        WireBytes.open(2, 2, "echo"),
+        hex("ff 040000 84000000" + "81 020000 6869" + "ff 000000" + "84 000000" + "ff 010000 01"));
+
+    peer.expectFrames("01 020000" + TWO + "6869", "04 000000" + TWO);
+  }
+
+  @Test
+  void aSlotOnShmIsPaddedToTheEndOfItsRingRecord() {
+    try (Rig shm = new Rig("shm")) {
+      Node node = shm.node(settings());
+      MockPeer peer =
+          MockPeer.withWholeCalls(
+              shm.node(), node, await(node.serve(shm.freshAddress(), MockPeer.SERVICE)));
+
+      peer.sendFrames(WireBytes.request(2, 2, "echo", "hi"));
+
+      // A record of 64 bytes has 16 of headers. The padding's own bytes may be anything.
+      byte[] reply = peer.nextMessage();
+      assertThat(reply).hasSize(48);
+      assertThat(Arrays.copyOfRange(reply, 4, 22))
+          .isEqualTo(hex("0d 020000" + TWO + "6869" + "ff 1a0000"));
+      peer.raw().close();
+    }
+  }
+
   private static byte[] laterHello(int features) {
     return bytes(WireBytes.hello(7, 0xfff0 | features), "new fields");
   }

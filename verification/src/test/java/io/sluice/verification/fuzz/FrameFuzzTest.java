@@ -8,12 +8,17 @@ import static io.sluice.WireBytes.DEMAND;
 import static io.sluice.WireBytes.DRAIN;
 import static io.sluice.WireBytes.DRAINED;
 import static io.sluice.WireBytes.ERROR;
+import static io.sluice.WireBytes.LAST;
 import static io.sluice.WireBytes.MARK;
 import static io.sluice.WireBytes.OPEN;
+import static io.sluice.WireBytes.PADDING;
 import static io.sluice.WireBytes.RECEIPT;
+import static io.sluice.WireBytes.REQUEST;
+import static io.sluice.WireBytes.SKIPPABLE;
 import static io.sluice.WireBytes.frame;
 import static io.sluice.WireBytes.message;
 import static io.sluice.WireBytes.open;
+import static io.sluice.WireBytes.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
@@ -46,6 +51,11 @@ class FrameFuzzTest {
 
   static Stream<byte[]> seeds() {
     return Stream.of(
+        Pieces.join(
+            data(request(2, 2, "echo", "hi"), frame(PADDING | SKIPPABLE, 2, "any")),
+            data(request(4, 1, "note", "x"), request(6, 3, "zeros", 100))),
+        Pieces.join(data(open(2, 2, "echo"), frame(LAST, 2, "hi"), frame(LAST, 3, "reply"))),
+        Pieces.join(data(frame(REQUEST, 2, 1L, (short) 200, "short"))),
         Pieces.join(data(open(2, 2, "echo"), frame(DATA, 2, "hi"), frame(COMPLETE, 2))),
         Pieces.join(
             data(open(2, 1, "note"), frame(CHUNK, 2, 3, 0, "ab")),
@@ -79,10 +89,16 @@ class FrameFuzzTest {
   @MethodSource("seeds")
   @FuzzTest(maxDuration = "1m")
   void messages(byte[] input) {
+    play(input, 0);
+    play(input, WireBytes.WHOLE_CALLS);
+  }
+
+  private static void play(byte[] input, int features) {
     SteppedNetwork network = VICTIM.network;
     RawConnection peer =
         network.await(
-            VICTIM.strangers.connectRaw(Victim.ADDRESS, MockPeer.saying(WireBytes.hello())));
+            VICTIM.strangers.connectRaw(
+                Victim.ADDRESS, MockPeer.saying(WireBytes.hello(1, features))));
     peer.receive().onErrorComplete().subscribe();
     send(peer, message(2, WireBytes.DEPTH));
     Connection connection = VICTIM.node.connections().getLast();
