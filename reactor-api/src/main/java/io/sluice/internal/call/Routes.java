@@ -58,7 +58,7 @@ public final class Routes implements Service {
   /** Up to eight bytes of a name, which has eight or more other bytes after it. */
   private static long word(SegmentBuffer bytes, int offset, int left) {
     long word = bytes.getLong(offset);
-    return left < Long.BYTES ? word & ((1L << Byte.SIZE * left) - 1) : word;
+    return left < Long.BYTES ? word & ((1L << (Byte.SIZE * left)) - 1) : word;
   }
 
   private static int hash(SegmentBuffer bytes, int offset, int length) {

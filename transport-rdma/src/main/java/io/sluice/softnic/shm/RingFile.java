@@ -71,6 +71,20 @@ final class RingFile {
     }
   }
 
+  /** Whether the peer has truncated the file, so that touching the rings faults. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  boolean isTruncated() {
+    try {
+      var _ = inbound.buffer().getLongAcquire(Ring.BYTES - Long.BYTES);
+      var _ = outbound.buffer().getLongAcquire(Ring.BYTES - Long.BYTES);
+      // The JVM may put a fault's error off until the thread next enters it.
+      Thread.yield();
+      return false;
+    } catch (InternalError fault) {
+      return true;
+    }
+  }
+
   /** Unmaps. Nothing may touch the rings afterwards. */
   void close() {
     ShmDirectory.delete(path);

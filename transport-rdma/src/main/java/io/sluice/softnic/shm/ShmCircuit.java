@@ -308,6 +308,18 @@ final class ShmCircuit implements Circuit {
             + " See its log, then connect again.");
   }
 
+  /** Ends the circuit if its file has been truncated, and returns whether it had. */
+  boolean endIfTruncated() {
+    boolean truncated = rings != null && rings.isTruncated();
+    if (truncated) {
+      end(
+          PacketHandler.Ending.VIOLATION,
+          WireViolation.explain("a ring file that it then truncated"));
+      close();
+    }
+    return truncated;
+  }
+
   private void end(PacketHandler.Ending ending, String explanation) {
     if (!closed) {
       requireNonNull(handler).onEnd(ending, explanation);

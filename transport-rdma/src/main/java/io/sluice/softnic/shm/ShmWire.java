@@ -189,17 +189,36 @@ public final class ShmWire implements Wire {
   @Override
   public int progress() {
     int bursts = 0;
-    // A circuit that ends leaves the list, and the one that takes its place waits one turn.
-    for (int i = 0; i < watching; i++) {
-      bursts += watched[i].receive() ? 1 : 0;
+    try {
+      // A circuit that ends leaves the list, and the one that takes its place waits one turn.
+      for (int i = 0; i < watching; i++) {
+        bursts += watched[i].receive() ? 1 : 0;
+      }
+    } catch (InternalError fault) {
+      endTruncated(fault);
     }
     return bursts;
   }
 
+  /** The JVM turns a fault in a mapped file into this error, without saying in which. */
+  private void endTruncated(InternalError fault) {
+    boolean found = false;
+    for (ShmCircuit circuit : Arrays.copyOf(watched, watching)) {
+      found |= circuit.endIfTruncated();
+    }
+    if (!found) {
+      throw fault;
+    }
+  }
+
   @Override
   public void poll() {
-    select(0);
-    timers.runDue();
+    try {
+      select(0);
+      timers.runDue();
+    } catch (InternalError fault) {
+      endTruncated(fault);
+    }
   }
 
   private static void dispatch(SelectionKey key) {
@@ -220,6 +239,14 @@ public final class ShmWire implements Wire {
 
   @Override
   public void await(long timeoutNanos) {
+    try {
+      sleepUnlessBusy(timeoutNanos);
+    } catch (InternalError fault) {
+      endTruncated(fault);
+    }
+  }
+
+  private void sleepUnlessBusy(long timeoutNanos) {
     for (int i = 0; i < watching; i++) {
       watched[i].announceSleep();
     }

@@ -170,14 +170,9 @@ final class ModelEnd implements SlotPort.Receiver, Link.Owner {
 
   @Override
   public void onControl(int kind) {
-    if (!isEnding()) {
+    if (!state.isEnding()) {
       session = session.afterReceiving(kind, initiator);
     }
-  }
-
-  @Override
-  public boolean isEnding() {
-    return session.isEnding();
   }
 
   /** The last frames of its streams may still go while an end is closing. */

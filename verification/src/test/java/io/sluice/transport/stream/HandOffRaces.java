@@ -39,7 +39,7 @@ public final class HandOffRaces {
   /** A port that always has room, under a link with more credits than any race here spends. */
   private static final class Open implements SlotPort, Link.Owner {
     private static final int BYTES = 256;
-    private final SegmentBuffer buffer = new SegmentBuffer(new byte[BYTES]);
+    private final SegmentBuffer buffer = SegmentBuffer.allocate(BYTES);
 
     Multiplexer streams(Poller poller) {
       Meters meters = new Meters(() -> 0);

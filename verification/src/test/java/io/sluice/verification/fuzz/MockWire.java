@@ -1,5 +1,6 @@
 package io.sluice.verification.fuzz;
 
+import java.lang.ref.Reference;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
 import io.sluice.softnic.wire.PacketHandler;
@@ -13,7 +14,7 @@ import java.util.function.Function;
 /** A wire of one circuit, whose incoming packets a test supplies and whose outgoing ones vanish. */
 final class MockWire implements Wire {
   private static final SegmentBuffer OUTBOUND =
-      new SegmentBuffer(new byte[Circuit.MAX_PACKET_BYTES]);
+      SegmentBuffer.allocate(Circuit.MAX_PACKET_BYTES);
 
   private final WireTimers timers = new WireTimers(() -> 0);
   private PacketHandler handler;
@@ -54,7 +55,10 @@ final class MockWire implements Wire {
   /** The buffer ends with the packet, so that a read past its end throws. */
   void deliver(byte[] packet) {
     if (handler != null) {
-      handler.onPacket(new SegmentBuffer(packet), 0, packet.length);
+      SegmentBuffer buffer = SegmentBuffer.allocate(packet.length);
+ buffer.putBytes(0, packet);
+ handler.onPacket(buffer, 0, packet.length);
+ Reference.reachabilityFence(buffer);
     }
     // The packet may have closed the circuit.
     if (handler != null) {
