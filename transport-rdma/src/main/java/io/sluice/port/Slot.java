@@ -35,6 +35,11 @@ public final class Slot {
     return offset;
   }
 
+  /** Whether it lies in the wire itself, so that a commit sends it without waiting for a flush. */
+  public boolean isInWire() {
+    return alignment > 1;
+  }
+
   /** The offset at which the room ends. */
   public int limit() {
     return limit;

@@ -35,6 +35,7 @@ final class WirePort implements SlotPort {
   private @Nullable Circuit lender;
 
   private boolean onLoan;
+  private int lastLength;
 
   /** Slots that were read in place and not yet released. They took no receive. */
   private int readInPlace;
@@ -67,9 +68,12 @@ final class WirePort implements SlotPort {
     if (circuit == null || !circuit.lends() || bytes > inPlaceBytes) {
       return stage(slotBytes);
     }
-    int offset = circuit.lend(Packet.HEADER_BYTES + inPlaceBytes);
+    // A codec would wait for each cache line that the peer last read, where a copy fetches many at
+    // once. So while slots leave full, they are staged.
+    boolean bulk = lastLength > inPlaceBytes / 4 * 3;
+    int offset = bulk ? -1 : circuit.lend(Packet.HEADER_BYTES + inPlaceBytes);
     if (offset < 0) {
-      // No larger than one packet, so that a peer that is behind can still read it in place.
+      // No larger than one packet, so that the peer can still read it in place.
       return stage(inPlaceBytes);
     }
     if (lender != circuit) {
@@ -86,6 +90,7 @@ final class WirePort implements SlotPort {
 
   @Override
   public void commit(int length) {
+    lastLength = length;
     if (!onLoan) {
       commitStaged(length);
     } else if (isClear() && transport.circuit() != null) {

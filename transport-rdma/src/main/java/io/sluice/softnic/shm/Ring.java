@@ -49,6 +49,9 @@ public final class Ring {
 
   private boolean corrupt;
 
+  @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the load.
+  private long secondLine;
+
   /** One end's view of {@link #BYTES} of native memory. */
   public Ring(MemorySegment memory) {
     buffer = new SegmentBuffer(memory);
@@ -142,6 +145,8 @@ public final class Ring {
 
   boolean hasRecord() {
     long at = position;
+    // Most records take two lines, and waiting on both fetches them side by side.
+    secondLine = buffer.getLong(offset(at) + LINE);
     return isRecord(buffer.getLongAcquire(offset(at)), at);
   }
 

@@ -170,7 +170,7 @@ final class ModelEnd implements SlotPort.Receiver, Link.Owner {
 
   @Override
   public void onControl(int kind) {
-    if (!state.isEnding()) {
+    if (!session.isEnding()) {
       session = session.afterReceiving(kind, initiator);
     }
   }

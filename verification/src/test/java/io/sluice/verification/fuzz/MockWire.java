@@ -1,6 +1,5 @@
 package io.sluice.verification.fuzz;
 
-import java.lang.ref.Reference;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.softnic.wire.Circuit;
 import io.sluice.softnic.wire.PacketHandler;
@@ -9,12 +8,12 @@ import io.sluice.softnic.wire.WireTimers;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Listener;
 import io.sluice.verbs.Scheme;
+import java.lang.ref.Reference;
 import java.util.function.Function;
 
 /** A wire of one circuit, whose incoming packets a test supplies and whose outgoing ones vanish. */
 final class MockWire implements Wire {
-  private static final SegmentBuffer OUTBOUND =
-      SegmentBuffer.allocate(Circuit.MAX_PACKET_BYTES);
+  private static final SegmentBuffer OUTBOUND = SegmentBuffer.allocate(Circuit.MAX_PACKET_BYTES);
 
   private final WireTimers timers = new WireTimers(() -> 0);
   private PacketHandler handler;
@@ -56,9 +55,9 @@ final class MockWire implements Wire {
   void deliver(byte[] packet) {
     if (handler != null) {
       SegmentBuffer buffer = SegmentBuffer.allocate(packet.length);
- buffer.putBytes(0, packet);
- handler.onPacket(buffer, 0, packet.length);
- Reference.reachabilityFence(buffer);
+      buffer.putBytes(0, packet);
+      handler.onPacket(buffer, 0, packet.length);
+      Reference.reachabilityFence(buffer);
     }
     // The packet may have closed the circuit.
     if (handler != null) {
