@@ -6,8 +6,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.function.Function;
 
 /**
- * Turns messages into bytes, straight into and out of registered memory. Called on pollers. The
- * memory is lent for the call alone, and only the given range may be touched.
+ * Turns messages into bytes, straight into and out of the memory that carries them. Called on
+ * pollers. The memory is lent for the call alone, and only the given range may be touched. On
+ * {@code shm} the peer shares it, so a codec that does not trust the peer reads each length or
+ * index once.
  *
  * <p>{@link #decode} may return one reused object, to make no garbage. That rules out whatever
  * holds a message beyond {@code onNext}: {@code publishOn}, {@code buffer}, {@code collectList},

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -141,6 +142,29 @@ class HostileRingTest {
               victim.send(Mono.just(new byte[8000]).repeat(), Codec.bytes()),
               ErrorCode.PROTOCOL_VIOLATION)
           .hasMessageContaining("a ring position");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTruncatedRingFileEndsTheConnection(boolean busy) throws IOException {
+    try (RingTap tap = tap()) {
+      Connection victim = atServer(tap.client);
+      Flux<byte[]> ticks = Mono.just(new byte[8]).repeat();
+      if (busy) {
+        // Long enough for the code that touches the rings to be compiled.
+        await(tap.client.call(MockPeer.ECHO, "warm").repeat(100_000).then());
+      }
+      tap.client.receive(Codec.bytes()).onErrorComplete().subscribe();
+      assertServed(tap.client);
+      tap.freezeClient();
+      Disposable load = (busy ? neighbour.channel(PIPE, ticks) : Flux.empty()).subscribe();
+
+      tap.file.truncate(0);
+
+      victim.send(ticks, Codec.bytes()).onErrorComplete().subscribe();
+      assertFails(victim.onClose(), ErrorCode.PROTOCOL_VIOLATION).hasMessageContaining("truncated");
+      load.dispose();
     }
   }
 

@@ -68,6 +68,9 @@ public final class TransportException extends RuntimeException {
       case VerbsException verbs ->
           new TransportException(
               faultOf(verbs.reason()), String.valueOf(verbs.getMessage()), verbs);
+      // The only mapped file that a connection touches is the one that it shares with its peer.
+      case InternalError fault when String.valueOf(fault.getMessage()).contains("memory access") ->
+          violation("truncated the file of its rings");
       case OutOfMemoryError full when String.valueOf(full.getMessage()).contains("native thread") ->
           new TransportException(
               Fault.LIMIT_REACHED,

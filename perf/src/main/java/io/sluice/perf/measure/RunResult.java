@@ -23,7 +23,6 @@ record RunResult(
     List<String> tooFewSamples,
     List<String> problems,
     List<CauseShare> causes) {
-
   record CauseShare(String cause, boolean atServer, long requests, long worstNs) {}
 
   static RunResult of(Pinger.WarmedRun warmed, PingOperation operation, int size) {

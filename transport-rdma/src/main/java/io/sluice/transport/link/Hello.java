@@ -34,7 +34,6 @@ public record Hello(
     int maxMessageBytes,
     long nonceHigh,
     long nonceLow) {
-
   public static final int VERSION = 1;
   public static final int NEEDS_SECRET = 1;
 

@@ -68,7 +68,6 @@ public final class RawSession extends Session {
 
   @Override
   ConnectParameters prepareConnect() {
-
     requirePrivateDataWithin(linkLayer().maxConnectData());
     postAllReceives();
     return parameters(privateData, RETRY_FOR_EVER, null);

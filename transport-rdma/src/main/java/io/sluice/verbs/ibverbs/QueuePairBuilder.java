@@ -19,7 +19,6 @@ record QueuePairBuilder(
     ServiceType type,
     QueuePairSpec spec,
     @Nullable HardwareEndpoint endpoint) {
-
   static Feature featureOf(ServiceType type) {
     return type == ServiceType.RELIABLE ? Feature.RELIABLE_CONNECTION : Feature.DATAGRAM;
   }

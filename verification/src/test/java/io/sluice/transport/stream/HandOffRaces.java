@@ -89,10 +89,7 @@ public final class HandOffRaces {
     @Override
     public void onControl(int kind) {}
 
-    @Override
-    public boolean isEnding() {
-      return false;
-    }
+
   }
 
   /** A send whose source has been asked for its first window. The log is what became of each. */
