@@ -2,6 +2,7 @@ package io.sluice.buffer;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
@@ -130,6 +131,11 @@ public final class SegmentBuffer {
 
   /** Copies from {@code source}, which may be this buffer and may overlap the target. */
   public void putBytes(int offset, SegmentBuffer source, int sourceOffset, int length) {
-    UnsafeApi.copyMemory(source.range(sourceOffset, length), range(offset, length), length);
+    try {
+      UnsafeApi.copyMemory(source.range(sourceOffset, length), range(offset, length), length);
+    } finally {
+      // The source may be an allocated buffer that its owner is replacing.
+      Reference.reachabilityFence(source);
+    }
   }
 }

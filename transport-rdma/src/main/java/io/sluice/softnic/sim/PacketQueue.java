@@ -1,7 +1,6 @@
 package io.sluice.softnic.sim;
 
 import io.sluice.buffer.SegmentBuffer;
-import java.lang.ref.Reference;
 
 /** Packets end to end, each after its 4-byte length, in memory that grows up to a limit. */
 final class PacketQueue {
@@ -37,7 +36,7 @@ final class PacketQueue {
         buffer = SegmentBuffer.allocate(capacity);
       }
       buffer.putBytes(0, old, head, tail - head);
-      Reference.reachabilityFence(old);
+
       tail -= head;
       head = 0;
     }

@@ -88,8 +88,6 @@ public final class HandOffRaces {
 
     @Override
     public void onControl(int kind) {}
-
-
   }
 
   /** A send whose source has been asked for its first window. The log is what became of each. */

@@ -56,8 +56,11 @@ final class MockWire implements Wire {
     if (handler != null) {
       SegmentBuffer buffer = SegmentBuffer.allocate(packet.length);
       buffer.putBytes(0, packet);
-      handler.onPacket(buffer, 0, packet.length);
-      Reference.reachabilityFence(buffer);
+      try {
+        handler.onPacket(buffer, 0, packet.length);
+      } finally {
+        Reference.reachabilityFence(buffer);
+      }
     }
     // The packet may have closed the circuit.
     if (handler != null) {
