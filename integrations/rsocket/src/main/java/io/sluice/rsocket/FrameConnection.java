@@ -29,7 +29,7 @@ final class FrameConnection implements DuplexConnection {
   private final Connection connection;
   private final ByteBufAllocator allocator;
   private final long maxQueuedBytes;
-  private final SendQueue queue = new SendQueue();
+  private final FrameQueue queue = new FrameQueue();
   private final Sinks.Empty<Void> closed = Sinks.empty();
   private final AtomicBoolean closing = new AtomicBoolean();
 

@@ -16,8 +16,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.stream.Collectors;
-import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.BitUtil;
+import org.agrona.collections.Hashing;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -40,12 +40,22 @@ public final class Routes implements Service {
       @Nullable CodecEncoder<Object> reply,
       BiFunction<CallInfo, Object, Publisher<Object>> function) {}
 
-  private final Int2ObjectHashMap<Handler[]> byHash = new Int2ObjectHashMap<>();
+  /** Open addressing, at most half full. */
+  private final @Nullable Handler[] byHash;
 
   private Routes(Collection<Handler> handlers) {
-    handlers.stream()
-        .collect(Collectors.groupingBy(handler -> hash(handler.name(), 0, handler.nameBytes())))
-        .forEach((hash, alike) -> byHash.put((int) hash, alike.toArray(Handler[]::new)));
+    byHash = new Handler[BitUtil.findNextPositivePowerOfTwo(2 * handlers.size() + 1)];
+    for (Handler handler : handlers) {
+      int hash = hash(handler.name(), 0, handler.nameBytes());
+      while (at(hash) != null) {
+        hash++;
+      }
+      byHash[hash & (byHash.length - 1)] = handler;
+    }
+  }
+
+  private @Nullable Handler at(int hash) {
+    return byHash[hash & (byHash.length - 1)];
   }
 
   public static Routes of(Service service) {
@@ -62,26 +72,27 @@ public final class Routes implements Service {
   }
 
   private static int hash(SegmentBuffer bytes, int offset, int length) {
-    long hash = length;
-    for (int i = 0; i < length; i += Long.BYTES) {
+    long hash = word(bytes, offset, length);
+    for (int i = Long.BYTES; i < length; i += Long.BYTES) {
       hash = 31 * hash + word(bytes, offset + i, length - i);
     }
-    return Long.hashCode(hash);
+    return Hashing.hash(hash);
   }
 
   @Nullable Handler find(SegmentBuffer header, int offset, int length) {
-    Handler[] alike = byHash.get(hash(header, offset, length));
-    for (int i = 0; alike != null && i < alike.length; i++) {
-      if (isNamed(alike[i], header, offset, length)) {
-        return alike[i];
-      }
+    int hash = hash(header, offset, length);
+    Handler handler = at(hash);
+    while (handler != null && !isNamed(handler, header, offset, length)) {
+      handler = at(++hash);
     }
-    return null;
+    return handler;
   }
 
   private static boolean isNamed(Handler handler, SegmentBuffer header, int offset, int length) {
-    boolean same = handler.nameBytes() == length;
-    for (int i = 0; same && i < length; i += Long.BYTES) {
+    boolean same =
+        handler.nameBytes() == length
+            && word(handler.name(), 0, length) == word(header, offset, length);
+    for (int i = Long.BYTES; same && i < length; i += Long.BYTES) {
       same = word(handler.name(), i, length - i) == word(header, offset + i, length - i);
     }
     return same;

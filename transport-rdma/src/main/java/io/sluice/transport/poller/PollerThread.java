@@ -18,7 +18,13 @@ public final class PollerThread {
   private static final int TURNS_PER_LAP = 16;
   private static final long ASLEEP = -1;
   private static final StackTraceElement[] NO_STACK = {};
-  private static final List<String> OWN_CODE = List.of("io.sluice.transport.", "io.sluice.verbs.");
+  private static final List<String> OWN_CODE =
+      List.of(
+          "io.sluice.transport.",
+          "io.sluice.port.",
+          "io.sluice.softnic.",
+          "io.sluice.verbs.",
+          "io.sluice.buffer.");
   private static final List<String> LIBRARIES =
       List.of("java.", "javax.", "jdk.", "sun.", "io.netty.", "org.agrona.");
 

@@ -9,7 +9,6 @@ import io.sluice.port.SlotPort;
 import io.sluice.transport.Fault;
 import io.sluice.transport.Limits;
 import io.sluice.transport.TransportException;
-import io.sluice.transport.link.Hello;
 import io.sluice.transport.link.Link;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.Signal;
@@ -31,9 +30,8 @@ import org.jspecify.annotations.Nullable;
  * and its streams, and the orderly close.
  */
 public final class FramedSession extends Session implements SlotPort.Receiver, Link.Owner {
-  private static final int TICKS_PER_TIMEOUT = 10;
 
-  private final @Nullable Secret secret;
+  private final Handshake handshake;
   private final StreamAcceptor acceptor;
   private final TurnBudget budget;
   private final Timer ticker;
@@ -48,8 +46,6 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
         }
       };
 
-  private Hello local;
-  private Hello peer;
   private @Nullable SlotPort port;
   private @Nullable Link link;
   private @Nullable Multiplexer streams;
@@ -64,11 +60,10 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       Observer observer,
       StreamAcceptor acceptor) {
     super(poller, limits, observer);
-    this.secret = secret;
+    handshake = new Handshake(limits, secret);
     this.acceptor = acceptor;
     budget = poller.budget();
-    local = hello(Hello.WHOLE_CALLS);
-    peer = local;
+
     ticker = poller.newTimer(this::tick);
   }
 
@@ -83,65 +78,59 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
 
   // The handshake.
 
-  private Hello hello(int features) {
-    return secret == null ? Hello.of(limits, features, 0, 0) : secret.challenge(limits, features);
-  }
-
   @Override
   ConnectParameters prepareConnect() {
     createQueues(limits.depth() + 1, limits.depth() + 1, true);
     // With no RNR retries, a miscounted credit fails loudly.
-    return parameters(local.encode(), 0, null);
+    return parameters(handshake.local().encode(), 0, null);
   }
 
   @Override
   ConnectParameters prepareAccept(ConnectionEvent request) {
-    meet(request.privateData());
-    local = hello(peer.features() & Hello.WHOLE_CALLS);
+    handshake.answer(request.privateData());
     createQueues(limits.depth() + 1, limits.depth() + 1, true);
     startLink();
-    return parameters(local.encode(), 0, request);
+    return parameters(handshake.local().encode(), 0, request);
   }
 
   @Override
   void onEstablished(ConnectionEvent event) {
     // The acceptor has no credit until the first message, so it waits for that instead.
     if (isInitiator()) {
-      meet(event.privateData());
+      handshake.meet(event.privateData());
       startLink();
-      if (secret == null) {
-        open();
-      } else {
+      if (handshake.needsProof()) {
         sendProof();
+      } else {
+        open();
       }
     }
   }
 
-  private void meet(byte[] privateData) {
-    peer = Hello.decode(privateData);
-    if (peer.has(Hello.NEEDS_SECRET) != local.has(Hello.NEEDS_SECRET)) {
-      throw new TransportException(
-          Fault.UNAUTHORIZED,
-          "Only one end has a shared secret. Give both the same one in their settings.");
-    }
-  }
-
   private void startLink() {
-    int slotBytes = Math.min(local.slotBytes(), peer.slotBytes());
-    int depth = Math.min(local.depth(), peer.depth());
+    int slotBytes = handshake.slotBytes();
+    int depth = handshake.depth();
     DeviceResources.Buffer buffer =
         queues().allocate(SlotMemory.bytesNeeded(slotBytes, depth + 1), Set.of(Access.LOCAL_WRITE));
     SlotMemory slots = new SlotMemory(buffer.memory(), buffer.region(), slotBytes, depth + 1);
     port = SlotPort.open(queues().queuePair, slots, queues().idBase, this);
     link = new Link(port, slotBytes, depth, isInitiator(), this, meters);
     streams =
-        new Multiplexer(link, isInitiator(), local, peer, acceptor, meters, budget, this::onWork);
+        new Multiplexer(
+            link,
+            isInitiator(),
+            handshake.local(),
+            handshake.peer(),
+            acceptor,
+            meters,
+            budget,
+            this::onWork);
   }
 
   /** Queued before the connection opens, so that nothing a handler does can come first. */
   private void sendProof() {
     requireCredit();
-    byte[] proof = requireNonNull(secret).proof(isInitiator(), local, peer);
+    byte[] proof = handshake.proof(isInitiator());
     Slot slot = link().claim(proof.length);
     int at = slot.offset() + Link.HEADER_BYTES;
     slot.buffer().putBytes(at, proof);
@@ -155,14 +144,14 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   }
 
   private void checkProof(byte[] claimed) {
-    if (requireNonNull(secret).isProof(claimed, !isInitiator(), peer, local)) {
+    if (handshake.isPeersProof(claimed, isInitiator())) {
       // The initiator proves first, so that a stranger gets nothing to guess against.
       if (!isInitiator()) {
         sendProof();
       }
       open();
     } else if (isInitiator()) {
-      throw wrongSecret();
+      throw Handshake.wrongSecret();
     } else {
       // Asking it to go lets the initiator tell a refusal from a crash.
       requireCredit();
@@ -171,14 +160,8 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     }
   }
 
-  private static TransportException wrongSecret() {
-    return new TransportException(
-        Fault.UNAUTHORIZED,
-        "The two ends have different shared secrets. Give both the same one in their settings.");
-  }
-
   private void open() {
-    ticker.start(Duration.ofMillis(tickMillis()));
+    ticker.start(Duration.ofMillis(handshake.tickMillis()));
     announceOpen();
   }
 
@@ -197,7 +180,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     boolean whole = true;
     serving = true;
     try {
-      if (state() == SessionState.CONNECTING && secret == null) {
+      if (state() == SessionState.CONNECTING && !handshake.needsProof()) {
         open();
       }
       whole = !budget.isSpent() && link().onSlot(buffer, offset, length);
@@ -271,20 +254,16 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     link().flush();
   }
 
-  private int tickMillis() {
-    return Math.min(local.peerTimeoutMillis(), peer.peerTimeoutMillis()) / TICKS_PER_TIMEOUT;
-  }
-
   /** Counts ticks rather than time, so that a pause of this process never condemns the peer. */
   private void tick() {
     streams().finishSlot();
     boolean quiet = link().isQuiet();
-    if ((long) link().tick() * tickMillis() >= local.peerTimeoutMillis()) {
+    if ((long) link().tick() * handshake.tickMillis() >= limits.peerTimeout().toMillis()) {
       fail(
           new TransportException(
               Fault.CONNECTION_LOST,
               "The peer was silent for "
-                  + local.peerTimeoutMillis()
+                  + limits.peerTimeout().toMillis()
                   + " ms: it is frozen, dead or cut off. Check it, or raise peerTimeout."));
       return;
     }
@@ -292,7 +271,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       link().send(Link.HEARTBEAT);
     }
     streams().trim();
-    ticker.start(Duration.ofMillis(tickMillis()));
+    ticker.start(Duration.ofMillis(handshake.tickMillis()));
     poller.raise(this);
   }
 
@@ -314,7 +293,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   @Override
   public void onControl(int kind) {
     if (state() == SessionState.CONNECTING) {
-      throw wrongSecret();
+      throw Handshake.wrongSecret();
     }
     if (hasOpened() && !isEnding()) {
       SessionState next = state().afterReceiving(kind, isInitiator());

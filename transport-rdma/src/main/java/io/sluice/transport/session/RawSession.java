@@ -200,12 +200,8 @@ public final class RawSession extends Session {
 
   @Override
   void onCloseDeadline() {
-    // A peer that has left already is still what ended the connection.
-    stop(
-        state() == SessionState.LINGERING || state() == SessionState.LOST
-            ? SessionState.LOST
-            : SessionState.ENDING,
-        null);
+    // If the peer has left already, that is still what ended the connection.
+    stop(isEnding() ? SessionState.LOST : SessionState.ENDING, null);
   }
 
   /** Disconnecting is a raw peer's only close. It is a loss only if it cuts a transfer short. */

@@ -17,7 +17,7 @@ import org.reactivestreams.Subscription;
  * Takes frames from any thread and gives them to one subscriber on demand. Every frame is released
  * once, sent or not.
  */
-final class SendQueue implements Publisher<ByteBuf>, Subscription {
+final class FrameQueue implements Publisher<ByteBuf>, Subscription {
   /** Roughly what a waiting frame takes besides its bytes, so that small frames are bounded too. */
   private static final int FRAME_OVERHEAD_BYTES = 256;
 
