@@ -12,7 +12,6 @@ import io.sluice.transport.stream.MessageCursor;
 import io.sluice.transport.stream.Sink;
 import io.sluice.transport.stream.Stream;
 import java.net.SocketException;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,11 +50,11 @@ final class Reader extends Signal implements Sink {
       throw TransportException.violation("sent more bytes than were requested");
     }
     poller.raise(this);
-    ByteBuffer bytes = slots.of(message.memory(), message.offset(), message.length());
+    ByteBuf bytes = slots.of(message.memory(), message.offset(), message.length());
     if (!backlog.isReadable()) {
       feed(bytes);
     }
-    if (bytes.hasRemaining() && !discarding) {
+    if (bytes.isReadable() && !discarding) {
       backlog.discardSomeReadBytes().writeBytes(bytes);
     }
   }
@@ -93,9 +92,10 @@ final class Reader extends Signal implements Sink {
   @Override
   protected void onSignal() {
     if (backlog.isReadable()) {
-      ByteBuffer bytes = backlog.internalNioBuffer(backlog.readerIndex(), backlog.readableBytes());
-      feed(bytes);
-      backlog.readerIndex(backlog.writerIndex() - (discarding ? 0 : bytes.remaining()));
+      feed(backlog);
+      if (discarding) {
+        backlog.clear();
+      }
     }
     if (read != null) {
       deliver(read);
@@ -112,8 +112,8 @@ final class Reader extends Signal implements Sink {
     return channel.isActive() && channel.isRegistered();
   }
 
-  private void feed(ByteBuffer bytes) {
-    while (bytes.hasRemaining()
+  private void feed(ByteBuf bytes) {
+    while (bytes.isReadable()
         && !discarding
         && (read != null || (channel.readPending && isListening()))) {
       if (read == null) {
@@ -136,15 +136,12 @@ final class Reader extends Signal implements Sink {
   }
 
   /** Returns whether the buffer is full. */
-  private boolean fill(RecvByteBufAllocator.Handle current, ByteBuffer bytes) {
+  private boolean fill(RecvByteBufAllocator.Handle current, ByteBuf bytes) {
     if (filling == null) {
       filling = current.allocate(channel.alloc());
       current.attemptedBytesRead(filling.writableBytes());
     }
-    int limit = bytes.limit();
-    bytes.limit(bytes.position() + Math.min(bytes.remaining(), filling.writableBytes()));
-    filling.writeBytes(bytes);
-    bytes.limit(limit);
+    filling.writeBytes(bytes, Math.min(bytes.readableBytes(), filling.writableBytes()));
     return !filling.isWritable();
   }
 

@@ -147,7 +147,8 @@ final class Writer
       return Math.min(length, FRESH_SLOT_BYTES);
     }
     length = Math.min(length, room);
-    bytes.getBytes(bytes.readerIndex() + taken, slots.of(target, offset, length));
+    bytes.getBytes(
+        bytes.readerIndex() + taken, slots.of(target, offset, length), (int) offset, length);
     return length;
   }
 
