@@ -189,6 +189,26 @@ class BackpressureTest {
   }
 
   @Test
+  void aCallCancelledWhileItsLargeRequestWaitsGivesUpItsPlaceAtOnce() {
+    SteppedNetwork stepped = new SteppedNetwork(LinkLayer.ROCE);
+    Route.Call<byte[], Integer> size = Route.call("size", Codec.bytes(), Codec.int32());
+    Service service = Service.builder().call(size, (_, bytes) -> Mono.just(bytes.length)).build();
+    Connection client = stepped.pair(Settings.builder().maxStreams(2), service).client();
+    CompletableFuture<Integer> first = client.call(size, new byte[4 << 20]).toFuture();
+    Disposable second = client.call(size, new byte[100_000]).subscribe();
+    for (int turns = 0; turns < 5; turns++) {
+      stepped.turn();
+    }
+    assertThat(first).isNotDone();
+
+    second.dispose();
+    stepped.turn();
+
+    assertThat(stepped.await(client.call(size, new byte[3]))).isEqualTo(3);
+    assertThat(first).isCompletedWithValue(4 << 20);
+  }
+
+  @Test
   void heartbeatsDemandAndCancelGetThroughALongBacklog() {
     Rig.Pair pair = slowPair();
     Duration twoWindows = Duration.ofMillis(200);

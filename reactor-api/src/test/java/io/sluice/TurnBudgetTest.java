@@ -189,6 +189,23 @@ class TurnBudgetTest {
   }
 
   @Test
+  void aSubscriberThatTakesLongerThanThePeerTimeoutOverASlotKeepsItsConnection() {
+    int count = 30_000;
+    Ending ending =
+        Ending.of(
+            pair.server()
+                .receive(Codec.int32())
+                .doOnNext(_ -> network.spend(Duration.ofMillis(10)))
+                .take(count));
+    Ending sent = Ending.of(pair.client().send(Flux.range(0, count), Codec.int32()));
+
+    network.settle();
+
+    assertThat(List.of(ending.now(), sent.now())).containsOnly(Ending.COMPLETED);
+    assertThat(network.await(pair.client().call(MockPeer.ECHO, "alive"))).isEqualTo("alive");
+  }
+
+  @Test
   void aSlotThatIsPartReadWhenTheConnectionIsLostIsFinishedBeforeTheError() {
     Ending ending = Ending.of(uploadSlowly(pair.server().receive(Codec.int32())));
     pair.client()

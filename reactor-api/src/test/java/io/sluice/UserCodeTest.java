@@ -209,6 +209,23 @@ class UserCodeTest {
     assertHandlerFails(Subject.plain(kind, () -> Mono.fromCallable(this::raise)));
   }
 
+  @Test
+  void aHandlerThatThrowsAsItsRequestsCompleteFailsItsCall() {
+    SteppedNetwork network = SteppedNetwork.on(port);
+    Route.Channel<Integer, Integer> sum = Route.channel("sum", INT, INT);
+    Service service =
+        Service.builder()
+            .channel(sum, (_, numbers) -> numbers.collectList().map(_ -> raise()))
+            .build();
+    Connection client = network.pair(Settings.builder(), service).client();
+
+    Ending ending = Ending.of(client.channel(sum, Flux.range(0, 3)));
+    network.settle();
+
+    assertThat(ending.now()).isEqualTo(ErrorCode.HANDLER_FAILED);
+    assertThat(handlerLog.at(Level.WARNING)).singleElement().asString().contains("planted");
+  }
+
   private void assertHandlerFails(Subject subject) {
     // The caller of a one-way route learns only that the handler was given its message.
     assertThat(endOf(subject))

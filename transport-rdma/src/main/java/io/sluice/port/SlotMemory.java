@@ -24,7 +24,7 @@ public record SlotMemory(MemorySegment memory, MemoryRegion region, int slotByte
     return (count + slot) * slotBytes;
   }
 
-  /** Work completes in order, so the slots of each direction go round in a circle. */
+  /** The next place in a circle with one for each slot. */
   int after(int slot) {
     return slot + 1 == count ? 0 : slot + 1;
   }

@@ -20,6 +20,14 @@ public interface SlotPort {
      */
     boolean onSlot(SegmentBuffer buffer, int offset, int length);
 
+    /**
+     * A slot has come behind one that is only part read, and will wait. The receiver may look at it
+     * and change it. Returning true says that nothing is left to read, and releases it at once.
+     */
+    default boolean onSlotWaiting(SegmentBuffer buffer, int offset, int length) {
+      return false;
+    }
+
     /** No more slots follow at once, so this is the moment to flush what answers them. */
     void onBurstEnd();
 

@@ -6,6 +6,7 @@ import io.sluice.verbs.QueuePair;
 import io.sluice.verbs.ReceiveBatch;
 import io.sluice.verbs.SendBatch;
 import io.sluice.verbs.SendRequest;
+import java.util.stream.IntStream;
 
 /** Slots in registered memory, each carried by one SEND into one posted receive. */
 public final class VerbsPort implements SlotPort {
@@ -22,11 +23,15 @@ public final class VerbsPort implements SlotPort {
   /** The length of the message in each receive slot. */
   private final int[] lengths;
 
+  /** The receive slots that are not posted, oldest first, in a circle. */
+  private final int[] filled;
+
   private int cqCredits;
   private int nextToSend;
   private int nextToComplete;
+  private int nextToFill;
   private int nextToRead;
-  private int nextToPost;
+  private int nextToRelease;
   private int unread;
 
   VerbsPort(QueuePair queuePair, SlotMemory slots, long idBase, Receiver receiver) {
@@ -40,6 +45,7 @@ public final class VerbsPort implements SlotPort {
     receives = new ReceiveBatch(slots.count(), 1);
     maxInlineBytes = queuePair.maxInlineBytes();
     lengths = new int[slots.count()];
+    filled = IntStream.range(0, slots.count()).toArray();
     cqCredits = slots.count();
     if (!postReceives(slots.count())) {
       throw queuePair.postFailure();
@@ -101,11 +107,7 @@ public final class VerbsPort implements SlotPort {
   public void onCompletion(Completion completion) {
     int slot = RequestIds.index(completion.id());
     if (RequestIds.kind(completion.id()) == RequestIds.RECEIVE) {
-      assert slot == (nextToRead + unread) % slots.count() : "a receive completed out of order";
-      lengths[slot] = completion.length();
-      if (unread++ == 0) {
-        resume();
-      }
+      onReceived(slot, completion.length());
     } else {
       // Sends complete in order, so this one also frees the unsignalled ones before it.
       cqCredits += (slot >= nextToComplete ? slot : slot + slots.count()) - nextToComplete + 1;
@@ -114,14 +116,34 @@ public final class VerbsPort implements SlotPort {
     }
   }
 
+  private void onReceived(int slot, int length) {
+    assert unread < slots.count() : "more receives completed than were posted";
+    if (unread > 0 && receiver.onSlotWaiting(buffer, slots.receiveOffset(slot), length)) {
+      receives.clear();
+      addReceive(slot);
+      if (queuePair.post(receives) == 0) {
+        receiver.onRefused(queuePair.postFailure());
+      }
+      return;
+    }
+    lengths[slot] = length;
+    filled[nextToFill] = slot;
+    nextToFill = slots.after(nextToFill);
+    if (unread++ == 0) {
+      resume();
+    }
+  }
+
   @Override
   public boolean resume() {
-    while (unread > 0
-        && receiver.onSlot(buffer, slots.receiveOffset(nextToRead), lengths[nextToRead])) {
+    for (; unread > 0; unread--) {
+      int slot = filled[nextToRead];
+      if (!receiver.onSlot(buffer, slots.receiveOffset(slot), lengths[slot])) {
+        return false;
+      }
       nextToRead = slots.after(nextToRead);
-      unread--;
     }
-    return unread == 0;
+    return true;
   }
 
   @Override
@@ -134,12 +156,16 @@ public final class VerbsPort implements SlotPort {
   private boolean postReceives(int count) {
     receives.clear();
     for (int i = 0; i < count; i++) {
-      receives
-          .receive(idBase | RequestIds.RECEIVE | nextToPost)
-          .buffer(slots.region(), slots.receiveOffset(nextToPost), slots.slotBytes());
-      nextToPost = slots.after(nextToPost);
+      addReceive(filled[nextToRelease]);
+      nextToRelease = slots.after(nextToRelease);
     }
     return queuePair.post(receives) == count;
+  }
+
+  private void addReceive(int slot) {
+    receives
+        .receive(idBase | RequestIds.RECEIVE | slot)
+        .buffer(slots.region(), slots.receiveOffset(slot), slots.slotBytes());
   }
 
   @Override

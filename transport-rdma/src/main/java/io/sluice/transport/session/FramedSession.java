@@ -63,7 +63,6 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     handshake = new Handshake(limits, secret);
     this.acceptor = acceptor;
     budget = poller.budget();
-
     ticker = poller.newTimer(this::tick);
   }
 
@@ -196,6 +195,16 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       poller.raise(reader);
     }
     return whole;
+  }
+
+  @Override
+  public boolean onSlotWaiting(SegmentBuffer buffer, int offset, int length) {
+    try {
+      return link().onSlotWaiting(buffer, offset, length);
+    } catch (TransportException violation) {
+      abort(violation);
+      return false;
+    }
   }
 
   @Override

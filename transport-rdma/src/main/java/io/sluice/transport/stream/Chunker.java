@@ -5,8 +5,9 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends messages that are larger than a slot, a chunk per turn. Streams queue for its one buffer,
- * so each end stages one message at most, while smaller messages go on between the chunks.
+ * Sends messages that are larger than a slot, a turn's worth of chunks at a time. Streams queue for
+ * its one buffer, so each end stages one message at most, while smaller messages go on between the
+ * chunks.
  */
 final class Chunker {
   private static final int MIN_CHUNK_BYTES = 64;
@@ -40,19 +41,31 @@ final class Chunker {
     return true;
   }
 
-  /** Writes a chunk if the staged message is the stream's, and returns whether it is. */
-  boolean writeChunk(Stream stream) {
+  /** Writes chunks if the staged message is the stream's, and returns whether it is. */
+  boolean writeChunks(Stream stream, int quantumBytes) {
     if (!stream.equals(owner)) {
       return false;
     }
-    if (writer.reserve(Frames.CHUNK_BYTES + MIN_CHUNK_BYTES)) {
+    int start = written;
+    while (writer.reserve(Frames.CHUNK_BYTES + MIN_CHUNK_BYTES)) {
       written += writer.writeChunk(stream.id(), staging.buffer(), length, written);
       if (written == length) {
         writer.countMessage(length);
         passOn(stream);
+        break;
+      }
+      if (written - start > quantumBytes / 2) {
+        break;
       }
     }
     return true;
+  }
+
+  /** Lets a stream that has failed give up its place in the queue, and so end at once. */
+  void stopWaiting(Stream stream) {
+    if (!stream.equals(owner)) {
+      stream.awaitsChunker = false;
+    }
   }
 
   /** Gives the buffer to the next stream that waits, if {@code stream} has it. */
@@ -64,7 +77,7 @@ final class Chunker {
     stream.awaitsChunker = false;
     do {
       owner = waiting.pollFirst();
-    } while (owner != null && !owner.isSending());
+    } while (owner != null && !(owner.awaitsChunker && owner.isSending()));
     if (owner != null) {
       owner.awaitsChunker = false;
       owner.schedule();

@@ -97,7 +97,7 @@ final class StreamScheduler {
       stream.awaitsTurn = false;
       if (stream.isSending()) {
         inTurn = stream;
-        boolean again = stream.takeTurn(writer.quantum());
+        boolean again = stream.takeTurn(writer.quantum(waiting > 0));
         inTurn = null;
         if (again) {
           schedule(stream);
