@@ -17,7 +17,8 @@ final class LinkFields {
           "nextToSend",
           "nextToComplete",
           "nextToRead",
-          "nextToPost",
+          "nextToFill",
+          "nextToRelease",
           "heardSinceTick",
           "sentSinceTick",
           "silentTicks");
