@@ -155,11 +155,12 @@ public final class Calls implements Caller {
               timeout == null
                   ? target.await().map(session -> Map.entry(session, plan))
                   : Mono.defer(() -> withinDeadline(target, plan, timeout));
+          // Only a cancel can come before the hand-over, and nothing may be signalled after one.
           return ready
               .flatMapMany(
                   next ->
                       handedOver.getAndSet(true)
-                          ? Flux.empty()
+                          ? Flux.never()
                           : on(next.getKey(), next.getValue(), request))
               .doFinally(
                   _ -> {

@@ -3,8 +3,8 @@ package io.sluice.transport.poller;
 import org.agrona.concurrent.NanoClock;
 
 /**
- * The time that a poller gives to one kind of work before it moves on to the next. Every loop that
- * runs user code reports each callback here, and stops when the slice is spent.
+ * The time that a poller gives to one kind of work before it moves on to the next. Its loops that
+ * run user code report each callback here, and stop when the slice is spent.
  *
  * <p>Reading the clock costs as much as a message, so it is read once in a stride of callbacks. The
  * stride shrinks as callbacks get slow, so a slice overruns by one callback, or by one stride when
