@@ -39,7 +39,7 @@ public final class Fabrics {
       case RDMA -> IbverbsFabric.open();
       case TCP -> software(() -> new TcpWire(SocketTransport.best(), null));
       case SHM -> software(() -> new ShmWire(ShmDirectory.configured()));
-      case SIM -> THIS_JVM.open();
+      case SIM -> THIS_JVM.open(() -> {});
     };
   }
 

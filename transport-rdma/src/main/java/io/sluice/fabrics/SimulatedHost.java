@@ -21,7 +21,7 @@ public final class SimulatedHost {
 
   /** Opens a fabric on this host. After a crash, that is its restart. */
   public Fabric open() {
-    return host.open();
+    return open(() -> {});
   }
 
   /**

@@ -14,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,7 @@ final class Datagrams {
   /** The identifier of a named group. */
   static Gid groupOf(Address group) {
     byte[] name = group.name().getBytes(StandardCharsets.UTF_8);
-    return new Gid(0xff0eL << 48, java.util.UUID.nameUUIDFromBytes(name).getLeastSignificantBits());
+    return new Gid(0xff0eL << 48, UUID.nameUUIDFromBytes(name).getLeastSignificantBits());
   }
 
   /** Sends, and returns the failure if there is one. */

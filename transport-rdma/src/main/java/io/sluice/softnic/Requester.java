@@ -17,6 +17,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.agrona.BitUtil;
 
 /** The send queue: cuts requests into packets, and completes them in order as the peer answers. */
 final class Requester {
@@ -64,8 +65,7 @@ final class Requester {
     this.transport = transport;
     QueuePairSpec spec = queuePair.spec;
     places = new QueueOccupancy(spec.sendDepth());
-    ring =
-        new SendEntry[org.agrona.BitUtil.findNextPositivePowerOfTwo(Math.max(spec.sendDepth(), 1))];
+    ring = new SendEntry[BitUtil.findNextPositivePowerOfTwo(Math.max(spec.sendDepth(), 1))];
     Arrays.setAll(ring, _ -> new SendEntry(spec.maxBuffers(), queuePair.maxInlineBytes()));
     rnrDelay = queuePair.fabric.wire.timers().timer(this::resume);
   }

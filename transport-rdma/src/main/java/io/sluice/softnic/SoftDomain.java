@@ -52,25 +52,19 @@ final class SoftDomain extends SoftResource implements ProtectionDomain {
   @Override
   public MemoryRegion registerDmaBuf(
       int descriptor, long offset, long length, long address, Set<Access> access) {
-    fabric.device.capabilities().require(Feature.DMA_BUF);
+    require(Feature.DMA_BUF);
     throw new AssertionError("The software NIC never has " + Feature.DMA_BUF);
   }
 
   @Override
   public MemoryWindow allocateWindow(MemoryWindow.Type type) {
-    fabric
-        .device
-        .capabilities()
-        .require(type == MemoryWindow.Type.ONE ? Feature.WINDOW_TYPE_1 : Feature.WINDOW_TYPE_2);
+    require(type == MemoryWindow.Type.ONE ? Feature.WINDOW_TYPE_1 : Feature.WINDOW_TYPE_2);
     return call(Verb.ALLOCATE_WINDOW, () -> new SoftWindow(this, type));
   }
 
   @Override
   public QueuePair createQueuePair(ServiceType type, QueuePairSpec spec) {
-    fabric
-        .device
-        .capabilities()
-        .require(type == ServiceType.DATAGRAM ? Feature.DATAGRAM : Feature.MANUAL_CONNECTION);
+    require(type == ServiceType.DATAGRAM ? Feature.DATAGRAM : Feature.MANUAL_CONNECTION);
     return call(Verb.CREATE_QUEUE_PAIR, () -> new SoftQueuePair(this, type, spec, null));
   }
 
@@ -82,7 +76,7 @@ final class SoftDomain extends SoftResource implements ProtectionDomain {
 
   @Override
   public AddressHandle createAddressHandle(AddressHandleAttributes route) {
-    fabric.device.capabilities().require(Feature.DATAGRAM);
+    require(Feature.DATAGRAM);
     return call(Verb.CREATE_ADDRESS_HANDLE, () -> new SoftAddressHandle(this, route));
   }
 }

@@ -1,5 +1,7 @@
 package io.sluice.softnic;
 
+import static io.sluice.softnic.SoftCompletion.JUNK;
+
 import io.sluice.port.SlotPort;
 import io.sluice.port.VerbsPort;
 import io.sluice.verbs.AsyncEvent;
@@ -44,7 +46,7 @@ final class SoftQueuePair extends SoftResource implements QueuePair, SlotPort.Sh
     this.spec = spec;
     this.endpoint = endpoint;
     if (spec.extendedPost()) {
-      fabric.device.capabilities().require(Feature.EXTENDED_POST);
+      require(Feature.EXTENDED_POST);
     }
     SoftFabric.inRange("send depth", spec.sendDepth(), 0, SoftDevice.MAX_QUEUE_DEPTH);
     SoftFabric.inRange("receive depth", spec.receiveDepth(), 0, SoftDevice.MAX_QUEUE_DEPTH);
@@ -180,15 +182,7 @@ final class SoftQueuePair extends SoftResource implements QueuePair, SlotPort.Sh
     if (!isClosed()) {
       int bits = SoftCompletion.failure(status, send);
       int vendorError = status == work.failure ? work.vendorError : 0;
-      complete(
-          send,
-          places,
-          count,
-          work.id,
-          bits,
-          SoftCompletion.JUNK,
-          vendorError,
-          SoftCompletion.JUNK);
+      complete(send, places, count, work.id, bits, JUNK, vendorError, JUNK);
     }
   }
 
@@ -281,7 +275,7 @@ final class SoftQueuePair extends SoftResource implements QueuePair, SlotPort.Sh
   }
 
   Datagrams multicast() {
-    fabric.device.capabilities().require(Feature.MULTICAST);
+    require(Feature.MULTICAST);
     if (datagrams == null) {
       throw SoftFabric.invalid(
           "Only a datagram queue pair can be in a group. Make one of that type.");

@@ -6,6 +6,7 @@ import io.sluice.verbs.Verb;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Posted receives, of one queue pair or shared by several. */
@@ -24,7 +25,7 @@ final class SoftReceiveQueue {
     this.domain = domain;
     this.maxBuffers = maxBuffers;
     places = new QueueOccupancy(depth);
-    ring = new QueueEntry[org.agrona.BitUtil.findNextPositivePowerOfTwo(Math.max(depth, 1))];
+    ring = new QueueEntry[BitUtil.findNextPositivePowerOfTwo(Math.max(depth, 1))];
     Arrays.setAll(ring, _ -> new QueueEntry(maxBuffers));
   }
 

@@ -18,7 +18,6 @@ final class SoftRegion extends SoftResource implements MemoryRegion {
   private final long address;
   private final long length;
   private final Grant grant;
-  int boundWindows;
 
   SoftRegion(SoftDomain domain, MemorySegment memory, int rights) {
     super(domain.fabric, "memory region");
@@ -76,11 +75,6 @@ final class SoftRegion extends SoftResource implements MemoryRegion {
   @Override
   public int remoteKey() {
     return grant.key;
-  }
-
-  @Override
-  boolean isInUse() {
-    return boundWindows > 0;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.sluice.softnic;
 
+import io.sluice.verbs.Feature;
 import io.sluice.verbs.Verb;
 import io.sluice.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
@@ -12,8 +13,10 @@ abstract class SoftResource {
   final SoftFabric fabric;
   private final String kind;
   private final List<SoftResource> used = new ArrayList<>(0);
-  private int users;
   private boolean closed;
+
+  /** How many open resources use this one. The users of a region are its bound windows. */
+  int users;
 
   SoftResource(SoftFabric fabric, String kind) {
     this.fabric = fabric;
@@ -41,6 +44,10 @@ abstract class SoftResource {
     }
   }
 
+  final void require(Feature feature) {
+    fabric.device.capabilities().require(feature);
+  }
+
   /** Runs a verb of this resource, under the fabric's rules. */
   final <T> T call(Verb verb, Supplier<T> action) {
     return fabric.call(
@@ -60,16 +67,12 @@ abstract class SoftResource {
         });
   }
 
-  boolean isInUse() {
-    return users > 0;
-  }
-
   public final void close() {
     synchronized (fabric.lock) {
       if (closed) {
         return;
       }
-      if (isInUse()) {
+      if (users > 0) {
         throw new VerbsException(
             VerbsException.Reason.BUSY,
             "The " + kind + " is still in use. Close what was made from it or bound to it first.");

@@ -68,7 +68,7 @@ final class SoftWindow extends SoftResource implements MemoryWindow {
       posted.remove(grant);
       bound = grant;
       grant.inForce = true;
-      region.boundWindows++;
+      region.users++;
     } else {
       abandon(grant);
     }
@@ -95,7 +95,7 @@ final class SoftWindow extends SoftResource implements MemoryWindow {
 
   private void unbind() {
     if (bound != null) {
-      bound.region.boundWindows--;
+      bound.region.users--;
       forget(bound);
       bound = null;
     }

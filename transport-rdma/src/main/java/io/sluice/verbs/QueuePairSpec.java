@@ -32,53 +32,34 @@ public record QueuePairSpec(
 
   /** This spec with room for {@code count} buffers per request. */
   public QueuePairSpec withMaxBuffers(int count) {
-    return new QueuePairSpec(
-        sendCompletions,
-        receiveCompletions,
-        sendDepth,
-        receiveDepth,
-        count,
-        inlineBytes,
-        sharedReceives,
-        extendedPost);
+    return withOptions(count, inlineBytes, sharedReceives, extendedPost);
   }
 
   /** This spec with up to {@code bytes} of inline data. */
   public QueuePairSpec withInlineBytes(int bytes) {
-    return new QueuePairSpec(
-        sendCompletions,
-        receiveCompletions,
-        sendDepth,
-        receiveDepth,
-        maxBuffers,
-        bytes,
-        sharedReceives,
-        extendedPost);
+    return withOptions(maxBuffers, bytes, sharedReceives, extendedPost);
   }
 
   /** This spec with its receives taken from {@code queue}. */
   public QueuePairSpec withSharedReceives(SharedReceiveQueue queue) {
-    return new QueuePairSpec(
-        sendCompletions,
-        receiveCompletions,
-        sendDepth,
-        receiveDepth,
-        maxBuffers,
-        inlineBytes,
-        queue,
-        extendedPost);
+    return withOptions(maxBuffers, inlineBytes, queue, extendedPost);
   }
 
   /** This spec posting through {@code ibv_wr_*}. */
   public QueuePairSpec withExtendedPost() {
+    return withOptions(maxBuffers, inlineBytes, sharedReceives, true);
+  }
+
+  private QueuePairSpec withOptions(
+      int buffers, int inline, @Nullable SharedReceiveQueue shared, boolean extended) {
     return new QueuePairSpec(
         sendCompletions,
         receiveCompletions,
         sendDepth,
         receiveDepth,
-        maxBuffers,
-        inlineBytes,
-        sharedReceives,
-        true);
+        buffers,
+        inline,
+        shared,
+        extended);
   }
 }

@@ -55,7 +55,7 @@ final class PacketQueue {
     return tail - head;
   }
 
-  public int firstOffset() {
+  int firstOffset() {
     return head + PREFIX_BYTES;
   }
 

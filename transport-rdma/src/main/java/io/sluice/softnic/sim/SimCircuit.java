@@ -122,7 +122,7 @@ final class SimCircuit implements Circuit {
       delivery.startAt(arrivals.peekLong());
     }
     if (destination != null && arrivals.peekLong() - network.timers.now() > 0) {
-      destination.onTimerStarted();
+      destination.endAwait();
     }
   }
 
@@ -215,7 +215,7 @@ final class SimCircuit implements Circuit {
     network.stalled.add(this);
     if (!givingUp.isStarted() && patienceNanos != Long.MAX_VALUE) {
       givingUp.start(patienceNanos);
-      wire.onTimerStarted();
+      wire.endAwait();
     }
   }
 
@@ -223,7 +223,7 @@ final class SimCircuit implements Circuit {
     network.stalled.remove(this);
     if (!arrivals.isEmpty()) {
       delivery.start(0);
-      wire.onTimerStarted();
+      wire.endAwait();
     }
   }
 

@@ -49,10 +49,6 @@ public final class SimHost {
     receives = new CompletionGate(network.timers);
   }
 
-  public Fabric open() {
-    return open(() -> {});
-  }
-
   public Fabric open(Runnable onWakeUp) {
     synchronized (network) {
       SimWire wire = new SimWire(this, onWakeUp);

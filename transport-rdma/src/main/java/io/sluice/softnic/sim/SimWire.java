@@ -54,9 +54,10 @@ final class SimWire implements Wire, Simulator {
     network.listeners.values().removeIf(listener -> listener.wire() == this);
   }
 
-  /** Ends a sleep that was planned before the timer was. */
-  void onTimerStarted() {
-    endAwait();
+  /** Ends an {@link #await}. Starting a timer needs this, since the sleeper does not know of it. */
+  void endAwait() {
+    woken = true;
+    LockSupport.unpark(sleeper);
   }
 
   @Override
@@ -145,11 +146,6 @@ final class SimWire implements Wire, Simulator {
     onWakeUp.run();
   }
 
-  private void endAwait() {
-    woken = true;
-    LockSupport.unpark(sleeper);
-  }
-
   @Override
   public void close() {
     host.forget(this);
@@ -183,7 +179,7 @@ final class SimWire implements Wire, Simulator {
   @Override
   public void defer(boolean sends, Runnable report) {
     host.gate(sends).defer(report);
-    onTimerStarted();
+    endAwait();
   }
 
   @Override
@@ -272,7 +268,7 @@ final class SimWire implements Wire, Simulator {
           .timers
           .timer(arrive)
           .startAt(network.arrival(host.routeTo(to.host), datagram.data().length));
-      to.onTimerStarted();
+      to.endAwait();
     }
   }
 }

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 
 /**
  * Addresses for registered memory that are the same in every run. Parts of one allocation that
@@ -14,7 +15,7 @@ final class VirtualAddresses {
 
   private record Span(long start, long end, long shift) {}
 
-  private final Map<MemorySegment.Scope, List<Span>> spans = new java.util.WeakHashMap<>();
+  private final Map<MemorySegment.Scope, List<Span>> spans = new WeakHashMap<>();
   private long next = SPACING;
 
   long of(MemorySegment memory) {

@@ -2,37 +2,40 @@ package io.sluice.verbs.ibverbs;
 
 import static io.sluice.verbs.ibverbs.Abi.constant;
 
-import io.sluice.verbs.VerbsException;
 import io.sluice.verbs.VerbsException.Reason;
 import io.sluice.verbs.ibverbs.SystemAbi.Rlimit;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 
 /** What each errno means to a user of the verbs. */
 final class Errno {
-  static final int EPERM = constant("EPERM", 1);
+  private static final Map<Integer, Reason> REASONS = new HashMap<>();
+
+  static final int EPERM = declare("EPERM", 1, Reason.NOT_PERMITTED);
   static final int ENOENT = constant("ENOENT", 2);
   static final int EIO = constant("EIO", 5);
-  static final int EBADF = constant("EBADF", 9);
-  static final int ENOMEM = constant("ENOMEM", 12);
-  static final int EACCES = constant("EACCES", 13);
-  static final int EFAULT = constant("EFAULT", 14);
-  static final int EBUSY = constant("EBUSY", 16);
-  static final int ENODEV = constant("ENODEV", 19);
-  static final int EINVAL = constant("EINVAL", 22);
-  static final int ENFILE = constant("ENFILE", 23);
-  static final int EMFILE = constant("EMFILE", 24);
-  static final int ENOSPC = constant("ENOSPC", 28);
-  static final int ENOSYS = constant("ENOSYS", 38);
-  static final int EPROTONOSUPPORT = constant("EPROTONOSUPPORT", 93);
-  static final int EOPNOTSUPP = constant("EOPNOTSUPP", 95);
-  static final int EADDRINUSE = constant("EADDRINUSE", 98);
-  static final int EADDRNOTAVAIL = constant("EADDRNOTAVAIL", 99);
-  static final int ENETUNREACH = constant("ENETUNREACH", 101);
+  static final int EBADF = declare("EBADF", 9, Reason.INVALID);
+  static final int ENOMEM = declare("ENOMEM", 12, Reason.LIMIT_REACHED);
+  static final int EACCES = declare("EACCES", 13, Reason.NOT_PERMITTED);
+  static final int EFAULT = declare("EFAULT", 14, Reason.INVALID);
+  static final int EBUSY = declare("EBUSY", 16, Reason.BUSY);
+  static final int ENODEV = declare("ENODEV", 19, Reason.ADDRESS_UNAVAILABLE);
+  static final int EINVAL = declare("EINVAL", 22, Reason.INVALID);
+  static final int ENFILE = declare("ENFILE", 23, Reason.LIMIT_REACHED);
+  static final int EMFILE = declare("EMFILE", 24, Reason.LIMIT_REACHED);
+  static final int ENOSPC = declare("ENOSPC", 28, Reason.LIMIT_REACHED);
+  static final int ENOSYS = declare("ENOSYS", 38, Reason.UNSUPPORTED);
+  static final int EPROTONOSUPPORT = declare("EPROTONOSUPPORT", 93, Reason.UNSUPPORTED);
+  static final int EOPNOTSUPP = declare("EOPNOTSUPP", 95, Reason.UNSUPPORTED);
+  static final int EADDRINUSE = declare("EADDRINUSE", 98, Reason.ADDRESS_IN_USE);
+  static final int EADDRNOTAVAIL = declare("EADDRNOTAVAIL", 99, Reason.ADDRESS_UNAVAILABLE);
+  static final int ENETUNREACH = declare("ENETUNREACH", 101, Reason.ADDRESS_UNAVAILABLE);
   static final int ECONNRESET = constant("ECONNRESET", 104);
   static final int ETIMEDOUT = constant("ETIMEDOUT", 110);
   static final int ECONNREFUSED = constant("ECONNREFUSED", 111);
-  static final int EHOSTUNREACH = constant("EHOSTUNREACH", 113);
+  static final int EHOSTUNREACH = declare("EHOSTUNREACH", 113, Reason.ADDRESS_UNAVAILABLE);
 
   static final String CHECK_ADDRESS =
       "No RDMA device owns or reaches that address. Use an address on an interface that `rdma link`"
@@ -40,21 +43,13 @@ final class Errno {
 
   private Errno() {}
 
-  static VerbsException.Reason reason(int errno) {
-    if (isOneOf(errno, ENOMEM, ENOSPC, EMFILE, ENFILE)) {
-      return Reason.LIMIT_REACHED;
-    } else if (isOneOf(errno, EPERM, EACCES)) {
-      return Reason.NOT_PERMITTED;
-    } else if (isOneOf(errno, EOPNOTSUPP, EPROTONOSUPPORT, ENOSYS)) {
-      return Reason.UNSUPPORTED;
-    } else if (isOneOf(errno, EADDRNOTAVAIL, ENODEV, ENETUNREACH, EHOSTUNREACH)) {
-      return Reason.ADDRESS_UNAVAILABLE;
-    } else if (isOneOf(errno, EINVAL, EFAULT, EBADF)) {
-      return Reason.INVALID;
-    } else if (errno == EADDRINUSE) {
-      return Reason.ADDRESS_IN_USE;
-    }
-    return errno == EBUSY ? Reason.BUSY : Reason.FAILED;
+  private static int declare(String name, int errno, Reason reason) {
+    REASONS.put(errno, reason);
+    return constant(name, errno);
+  }
+
+  static Reason reason(int errno) {
+    return REASONS.getOrDefault(errno, Reason.FAILED);
   }
 
   static String remedy(int errno, Libraries libraries) {

@@ -165,9 +165,8 @@ final class HardwareEndpoint extends Resource implements Endpoint {
       manager.announce(this, ConnectionEvent.Type.REJECTED, errno);
     } else if (Errno.isOneOf(errno, Errno.ETIMEDOUT, Errno.EHOSTUNREACH, Errno.ENETUNREACH)) {
       manager.announce(this, ConnectionEvent.Type.UNREACHABLE, errno);
-    } else if (errno != 0) {
-      throw libraries.failure(
-          "connect to " + peerAddress(), NativeFunction.RDMA_CONNECT.symbol, errno);
+    } else {
+      libraries.check("connect to " + peerAddress(), NativeFunction.RDMA_CONNECT, errno);
     }
     phase = Phase.CONNECTING;
   }
@@ -176,9 +175,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   public void accept(ConnectParameters parameters) {
     expect(Phase.REQUESTED, "accept", "Answer a CONNECT_REQUEST once.");
     int errno = offer(NativeFunction.RDMA_ACCEPT, parameters, linkLayer().maxAcceptData());
-    if (errno != 0) {
-      throw libraries.failure("accept " + peerAddress(), NativeFunction.RDMA_ACCEPT.symbol, errno);
-    }
+    libraries.check("accept " + peerAddress(), NativeFunction.RDMA_ACCEPT, errno);
     enter(Phase.CONNECTED, QueuePairState.READY_TO_SEND);
   }
 

@@ -206,18 +206,14 @@ final class HardwareQueuePair extends Resource implements QueuePair {
   public void attachMulticast(Gid gid, int lid) {
     Group group = new Group(gid, lid);
     int errno = attempt(NativeFunction.IBV_ATTACH_MCAST, group);
-    if (errno != 0) {
-      throw libraries.failure("attach to " + gid, NativeFunction.IBV_ATTACH_MCAST.symbol, errno);
-    }
+    libraries.check("attach to " + gid, NativeFunction.IBV_ATTACH_MCAST, errno);
     groups.add(group);
   }
 
   @Override
   public void detachMulticast(Gid gid, int lid) {
     int errno = leave(new Group(gid, lid));
-    if (errno != 0) {
-      throw libraries.failure("detach from " + gid, NativeFunction.IBV_DETACH_MCAST.symbol, errno);
-    }
+    libraries.check("detach from " + gid, NativeFunction.IBV_DETACH_MCAST, errno);
   }
 
   /** Returns the errno; the endpoint's leaving the group may already have detached it. */

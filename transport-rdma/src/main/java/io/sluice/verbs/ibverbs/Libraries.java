@@ -10,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -89,18 +90,9 @@ final class Libraries {
     if (arguments.length != call.arity) {
       throw new AssertionError(call.symbol + " takes " + call.arity + " arguments");
     }
+    long[] padded = Arrays.copyOf(arguments, 6);
     return Downcall.call(
-        function(call),
-        argument(arguments, 0),
-        argument(arguments, 1),
-        argument(arguments, 2),
-        argument(arguments, 3),
-        argument(arguments, 4),
-        argument(arguments, 5));
-  }
-
-  private static long argument(long[] arguments, int index) {
-    return index < arguments.length ? arguments[index] : 0;
+        function(call), padded[0], padded[1], padded[2], padded[3], padded[4], padded[5]);
   }
 
   /** Calls a function that returns an int, and returns its errno, or 0. */
@@ -110,7 +102,11 @@ final class Libraries {
 
   /** Calls a function that returns an int, to do {@code what}. */
   void run(String what, NativeFunction call, long... arguments) {
-    int errno = attempt(call, arguments);
+    check(what, call, attempt(call, arguments));
+  }
+
+  /** Throws unless {@code errno}, which {@code call} gave while doing {@code what}, is 0. */
+  void check(String what, NativeFunction call, int errno) {
     if (errno != 0) {
       throw failure(what, call.symbol, errno);
     }

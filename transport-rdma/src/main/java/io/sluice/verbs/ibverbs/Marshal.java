@@ -125,28 +125,6 @@ final class Marshal {
         PathRec.PREFERENCE.get(at));
   }
 
-  static void write(long at, PathRecord path) {
-    write(PathRec.DGID.of(at), path.destinationGid());
-    write(PathRec.SGID.of(at), path.sourceGid());
-    PathRec.DLID.setBigEndian(at, path.destinationLid());
-    PathRec.SLID.setBigEndian(at, path.sourceLid());
-    PathRec.RAW_TRAFFIC.set(at, path.rawTraffic() ? 1 : 0);
-    PathRec.FLOW_LABEL.set(at, Integer.reverseBytes(path.flowLabel()));
-    PathRec.HOP_LIMIT.set(at, path.hopLimit());
-    PathRec.TRAFFIC_CLASS.set(at, path.trafficClass());
-    PathRec.REVERSIBLE.set(at, path.reversible() ? 1 : 0);
-    PathRec.NUMB_PATH.set(at, path.numberOfPaths());
-    PathRec.PKEY.setBigEndian(at, path.partitionKey());
-    PathRec.SL.set(at, path.serviceLevel());
-    PathRec.MTU_SELECTOR.set(at, path.mtuSelector());
-    PathRec.MTU.set(at, path.mtu());
-    PathRec.RATE_SELECTOR.set(at, path.rateSelector());
-    PathRec.RATE.set(at, path.rate());
-    PathRec.PACKET_LIFE_TIME_SELECTOR.set(at, path.packetLifeTimeSelector());
-    PathRec.PACKET_LIFE_TIME.set(at, path.packetLifeTime());
-    PathRec.PREFERENCE.set(at, path.preference());
-  }
-
   /** Reads a {@code sockaddr}; one that is not set yet reads as 0.0.0.0:0. */
   static InetSocketAddress readSocket(long at) {
     try {

@@ -24,7 +24,7 @@ abstract class Resource {
     this.pointer = pointer;
     this.used = used;
     libraries = fabric.libraries;
-    used.forEach(Resource::retain);
+    used.forEach(other -> other.users.incrementAndGet());
     fabric.resources.add(this);
   }
 
@@ -39,14 +39,6 @@ abstract class Resource {
           "That object is from another kind of device. Use objects of one device together.");
     }
     return type.cast(object);
-  }
-
-  final void retain() {
-    users.incrementAndGet();
-  }
-
-  final void release() {
-    users.decrementAndGet();
   }
 
   final boolean isClosed() {
@@ -76,7 +68,7 @@ abstract class Resource {
   /** Ends this object's life without freeing the native one. */
   final void abandon() {
     closed = true;
-    used.forEach(Resource::release);
+    used.forEach(other -> other.users.decrementAndGet());
     fabric.resources.remove(this);
   }
 

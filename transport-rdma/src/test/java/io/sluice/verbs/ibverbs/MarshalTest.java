@@ -56,7 +56,8 @@ class MarshalTest {
 
   @Property(seed = "3", tries = 200)
   void aPathSurvivesTheRoundTrip(@ForAll long seed) {
-    assertRoundTrip(path(new Random(seed)), PathRec.SIZE, Marshal::write, Marshal::readPath);
+    assertRoundTrip(
+        path(new Random(seed)), PathRec.SIZE, MarshalTest::writePath, Marshal::readPath);
   }
 
   @Property(seed = "4", tries = 200)
@@ -99,7 +100,7 @@ class MarshalTest {
 
     try (Arena arena = Arena.ofConfined()) {
       long at = Struct.allocate(arena, PathRec.SIZE);
-      Marshal.write(at, path);
+      writePath(at, path);
 
       assertThat(HexFormat.of().formatHex(Struct.bytes(at, PathRec.SIZE)))
           .startsWith("000102030405060708090a0b0c0d0e0f")
@@ -131,6 +132,29 @@ class MarshalTest {
       write.accept(at, value);
       assertThat(read.apply(at)).isEqualTo(value);
     }
+  }
+
+  /** The binding only reads paths, so the test plays the part of librdmacm. */
+  private static void writePath(long at, PathRecord path) {
+    Marshal.write(PathRec.DGID.of(at), path.destinationGid());
+    Marshal.write(PathRec.SGID.of(at), path.sourceGid());
+    PathRec.DLID.setBigEndian(at, path.destinationLid());
+    PathRec.SLID.setBigEndian(at, path.sourceLid());
+    PathRec.RAW_TRAFFIC.set(at, path.rawTraffic() ? 1 : 0);
+    PathRec.FLOW_LABEL.set(at, Integer.reverseBytes(path.flowLabel()));
+    PathRec.HOP_LIMIT.set(at, path.hopLimit());
+    PathRec.TRAFFIC_CLASS.set(at, path.trafficClass());
+    PathRec.REVERSIBLE.set(at, path.reversible() ? 1 : 0);
+    PathRec.NUMB_PATH.set(at, path.numberOfPaths());
+    PathRec.PKEY.setBigEndian(at, path.partitionKey());
+    PathRec.SL.set(at, path.serviceLevel());
+    PathRec.MTU_SELECTOR.set(at, path.mtuSelector());
+    PathRec.MTU.set(at, path.mtu());
+    PathRec.RATE_SELECTOR.set(at, path.rateSelector());
+    PathRec.RATE.set(at, path.rate());
+    PathRec.PACKET_LIFE_TIME_SELECTOR.set(at, path.packetLifeTimeSelector());
+    PathRec.PACKET_LIFE_TIME.set(at, path.packetLifeTime());
+    PathRec.PREFERENCE.set(at, path.preference());
   }
 
   private static AddressHandleAttributes route(Random random) {
