@@ -18,20 +18,20 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The datagram service of one queue pair. What cannot be delivered is dropped without a word. */
+/** The datagram service of one queue pair. What cannot be delivered is dropped silently. */
 final class Datagrams {
   /** The Q_Key that the connection manager uses. */
   static final int MANAGED_QUEUE_KEY = 0x01234567;
 
   private final SoftQueuePair queuePair;
-  private final Simulator subnet;
+  private final Simulator simulator;
   private final Consumer<Simulator.Datagram> receiver = this::receive;
   private final Set<Gid> groups = new LinkedHashSet<>();
 
   Datagrams(SoftQueuePair queuePair) {
     this.queuePair = queuePair;
-    subnet = queuePair.fabric.subnet(Feature.DATAGRAM);
-    subnet.attach(subnet.gid(), queuePair.number(), receiver);
+    simulator = queuePair.fabric.subnet(Feature.DATAGRAM);
+    simulator.attach(simulator.gid(), queuePair.number(), receiver);
   }
 
   /** The identifier of a named group. */
@@ -51,9 +51,9 @@ final class Datagrams {
     }
     // A Q_Key with its top bit set stands for the sender's own.
     int queueKey = work.key < 0 ? queuePair.attributes.queueKey() : work.key;
-    subnet.send(
+    simulator.send(
         new Simulator.Datagram(
-            subnet.gid(),
+            simulator.gid(),
             queuePair.number(),
             requireNonNull(work.destination),
             work.destinationNumber,
@@ -121,7 +121,7 @@ final class Datagrams {
       throw SoftFabric.invalid(group + " is not a group. A multicast GID starts with ff.");
     }
     if (groups.add(group)) {
-      subnet.attach(group, SoftDevice.MULTICAST_NUMBER, receiver);
+      simulator.attach(group, SoftDevice.MULTICAST_NUMBER, receiver);
     }
   }
 
@@ -129,11 +129,11 @@ final class Datagrams {
     if (!groups.remove(group)) {
       throw SoftFabric.invalid("The queue pair is not in " + group + ". Attach it first.");
     }
-    subnet.detach(group, SoftDevice.MULTICAST_NUMBER, receiver);
+    simulator.detach(group, SoftDevice.MULTICAST_NUMBER, receiver);
   }
 
   void close() {
     List.copyOf(groups).forEach(this::detach);
-    subnet.detach(subnet.gid(), queuePair.number(), receiver);
+    simulator.detach(simulator.gid(), queuePair.number(), receiver);
   }
 }

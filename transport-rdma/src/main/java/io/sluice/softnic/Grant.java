@@ -3,7 +3,7 @@ package io.sluice.softnic;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** What one remote key opens: a whole region, or the part that a window is bound to. */
+/** What one remote key gives access to: a whole region, or the part that a window is bound to. */
 final class Grant {
   final int key;
   final SoftRegion region;

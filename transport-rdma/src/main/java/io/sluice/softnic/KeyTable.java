@@ -19,12 +19,12 @@ final class KeyTable {
     serial = Integer.toUnsignedLong(firstKey);
   }
 
-  /** How far the count has come. */
+  /** The number of the latest key, in 64 bits so that it never wraps. */
   long serial() {
     return serial;
   }
 
-  /** Adds a grant for a domain that was made when the count stood at {@code domainSerial}. */
+  /** Adds a grant for a domain that was made when {@link #serial} was {@code domainSerial}. */
   Grant add(long domainSerial, IntFunction<Grant> withKey) {
     if (size >= slots.length() / 2) {
       grow();

@@ -10,7 +10,8 @@ import io.sluice.verbs.QueuePairAttributes;
 import io.sluice.verbs.QueuePairState;
 
 /**
- * A queue pair's way from RESET to READY_TO_SEND without the connection manager, and its circuit.
+ * Takes a queue pair from RESET to READY_TO_SEND without the connection manager, and then handles
+ * its circuit's packets.
  */
 final class ManualConnection implements PacketHandler {
   private final SoftQueuePair queuePair;
@@ -23,7 +24,7 @@ final class ManualConnection implements PacketHandler {
 
   /** Takes one step, with the attributes that belong to that step. */
   static void step(SoftQueuePair queuePair, QueuePairState next, QueuePairAttributes wanted) {
-    Simulator subnet = queuePair.fabric.subnet(Feature.MANUAL_CONNECTION);
+    Simulator simulator = queuePair.fabric.subnet(Feature.MANUAL_CONNECTION);
     QueuePairState now = queuePair.state;
     boolean allowed =
         switch (next) {
@@ -46,7 +47,8 @@ final class ManualConnection implements PacketHandler {
     if (next == QueuePairState.READY_TO_RECEIVE && queuePair.datagrams == null) {
       Gid peer = SoftDevice.destination(wanted.route());
       PacketHandler handler = new ManualConnection(queuePair);
-      queuePair.transport.own(subnet.pair(queuePair.number(), peer, wanted.peerNumber(), handler));
+      queuePair.transport.own(
+          simulator.pair(queuePair.number(), peer, wanted.peerNumber(), handler));
     }
     queuePair.attributes =
         new QueuePairAttributes(

@@ -35,7 +35,7 @@ public final class Packet {
   static final int INVALIDATE = 4;
   static final int SOLICITED = 8;
 
-  /** The requester is waiting, so the acknowledgement should not wait long for a ride. */
+  /** The requester is waiting, so the acknowledgement should not be delayed for long. */
   static final int URGENT = 16;
 
   /** The first packet sent again after the receiver was not ready. */

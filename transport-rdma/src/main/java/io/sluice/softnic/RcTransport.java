@@ -14,23 +14,28 @@ import org.jspecify.annotations.Nullable;
  * acknowledgement travels alone. Every packet carries one, so usually none has to.
  */
 final class RcTransport {
-  /** The turns that an acknowledgement waits for a packet to ride on. */
-  static final int PATIENT_TURNS = 64;
+  /**
+   * How many turns an acknowledgement waits to be piggybacked on a packet before it is sent alone.
+   */
+  static final int ACK_DELAY_TURNS = 64;
 
-  /** Long enough for a reply that is posted straight from the completion. */
-  static final int URGENT_TURNS = 2;
+  /**
+   * The same when the peer is waiting: just long enough for a reply posted by the completion's
+   * handler.
+   */
+  static final int URGENT_ACK_DELAY_TURNS = 2;
 
   final Requester requester;
   final Responder responder;
 
-  /** What takes slots past the queues, if the queue pair has one. */
+  /** The port whose slots bypass the work queues, if the queue pair has one. */
   @Nullable WirePort port;
 
   private final SoftQueuePair queuePair;
   private @Nullable Circuit circuit;
   private boolean ownsCircuit;
-  private int reported;
-  private int turnsLeft = PATIENT_TURNS;
+  private int acknowledged;
+  private int turnsUntilAck = ACK_DELAY_TURNS;
   private int unflushed;
   private boolean blocked;
   private boolean enlisted;
@@ -82,12 +87,14 @@ final class RcTransport {
     }
   }
 
-  /** Lets the port answer, and only then sees whether an acknowledgement is left without a ride. */
+  /**
+   * Lets the port reply first, since a reply carries the acknowledgement and saves an ACK packet.
+   */
   void onBurstEnd() {
     if (port != null && queuePair.fabric.isInProgress()) {
       port.onBurstEnd();
     }
-    if (reported != responder.done()) {
+    if (acknowledged != responder.done()) {
       enlist();
     }
   }
@@ -129,16 +136,16 @@ final class RcTransport {
   }
 
   private void putHeader(int offset, int type, int flags, int value) {
-    reported = responder.done();
-    turnsLeft = PATIENT_TURNS;
-    outbound().putLong(offset, Packet.header(type, flags, reported, value));
+    acknowledged = responder.done();
+    turnsUntilAck = ACK_DELAY_TURNS;
+    outbound().putLong(offset, Packet.header(type, flags, acknowledged, value));
     unflushed++;
   }
 
-  /** The end of a response tells the peer by itself that the request is done. */
+  /** The last packet of a response acknowledges its request, so that one needs no ACK. */
   void onResponseSent() {
-    reported++;
-    acknowledgeWithin(URGENT_TURNS);
+    acknowledged++;
+    acknowledgeWithin(URGENT_ACK_DELAY_TURNS);
     enlist();
   }
 
@@ -154,7 +161,7 @@ final class RcTransport {
 
   /** Has the acknowledgement sent within {@code turns} of the end of this burst. */
   void acknowledgeWithin(int turns) {
-    turnsLeft = Math.min(turnsLeft, turns);
+    turnsUntilAck = Math.min(turnsUntilAck, turns);
   }
 
   /** Has the next turn look for something to send. */
@@ -173,7 +180,7 @@ final class RcTransport {
   /** Sends what waited, and the acknowledgement if it is overdue or wanted {@code now}. */
   int turn(boolean now) {
     transmit();
-    if (reported != responder.done() && (now || --turnsLeft <= 0)) {
+    if (acknowledged != responder.done() && (now || --turnsUntilAck <= 0)) {
       int offset = claim(Packet.HEADER_BYTES);
       if (offset >= 0) {
         commit(offset, Packet.ACK, 0, 0);
@@ -197,7 +204,7 @@ final class RcTransport {
 
   /** Whether it needs no more turns; if so it is taken off the fabric's list. */
   boolean retire() {
-    enlisted = circuit != null && (blocked || reported != responder.done());
+    enlisted = circuit != null && (blocked || acknowledged != responder.done());
     return !enlisted;
   }
 

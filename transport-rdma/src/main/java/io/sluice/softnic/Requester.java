@@ -21,7 +21,7 @@ import org.agrona.BitUtil;
 
 /** The send queue: cuts requests into packets, and completes them in order as the peer answers. */
 final class Requester {
-  private static final int FOR_EVER = 7;
+  private static final int INFINITE_RNR_RETRY = 7;
 
   /** Well within the 16 bits in which the peer counts what it has done. */
   private static final int MAX_UNANSWERED = 1 << 14;
@@ -49,11 +49,11 @@ final class Requester {
 
   private int sentBytes;
   private int fetchedBytes;
-  private int fetches;
+  private int fetchesInFlight;
   private int maxFetches = 1;
   private int rnrRetries;
   private int rnrRetriesSpent;
-  private int rnrRetried;
+  private int rnrRetriedRequest;
   private int resendFlag;
   private boolean paused;
   private boolean awaitsInitiator;
@@ -71,7 +71,8 @@ final class Requester {
   }
 
   void configure(QueuePairAttributes attributes) {
-    // With no allowance one still goes out, for the peer to refuse.
+    // With an initiator depth of 0 a READ is still sent, so that it fails at the peer and does not
+    // wait for ever.
     maxFetches = Math.max(1, attributes.initiatorDepth());
     rnrRetries = attributes.rnrRetryCount();
   }
@@ -93,9 +94,9 @@ final class Requester {
     transmit();
     transport.flush();
     // Inline data that went straight into the circuit, and can never be resent, needs no copy.
-    int unsafe = rnrRetries > 0 || sent - first < 0 ? first : sent;
-    for (; unsafe != posted; unsafe++) {
-      at(unsafe).storeInline();
+    int next = rnrRetries > 0 || sent - first < 0 ? first : sent;
+    for (; next != posted; next++) {
+      at(next).storeInline();
     }
     return count;
   }
@@ -147,7 +148,7 @@ final class Requester {
     return sent == posted && !dead && issued - done < MAX_UNANSWERED;
   }
 
-  /** Counts such a packet. */
+  /** Counts a packet that a port sent without a work request. */
   void onSentDirectly() {
     issued++;
   }
@@ -156,7 +157,7 @@ final class Requester {
   void transmit() {
     while (sent != posted && !paused) {
       SendEntry work = at(sent);
-      if (work.failure == null && !(work.fenced && fetches > 0) && start(work)) {
+      if (work.failure == null && !(work.fenced && fetchesInFlight > 0) && start(work)) {
         sent++;
         if (work.type < 0) {
           completeLocal();
@@ -231,7 +232,7 @@ final class Requester {
   private boolean sendFetch(SendEntry work) {
     boolean read = work.type == Packet.READ;
     int offset =
-        fetches == maxFetches
+        fetchesInFlight == maxFetches
             ? -1
             : transport.claim(read ? Packet.TARGET_BYTES : Packet.ATOMIC_BYTES);
     if (offset < 0) {
@@ -244,7 +245,7 @@ final class Requester {
       packet.putLong(offset + Packet.SWAP, work.swap);
     }
     commit(offset, work, Packet.LAST);
-    fetches++;
+    fetchesInFlight++;
     return true;
   }
 
@@ -305,7 +306,7 @@ final class Requester {
     fetchedBytes += length;
     if (last) {
       fetchedBytes = 0;
-      fetches--;
+      fetchesInFlight--;
       completeOldest();
       if (sent != posted) {
         transport.wake();
@@ -321,16 +322,16 @@ final class Requester {
     if (!isAwaitingPeer()) {
       throw new WireViolation("a refusal of work that was never sent");
     }
-    // A port keeps no copy of what it sent, so nothing can be resent beside one.
+    // A port keeps no copy of what it sent, so a queue pair that has one cannot resend.
     if (status == CompletionStatus.RNR_RETRY_EXC_ERR && transport.port == null && mayRetry()) {
       issued = done;
       sent = completed;
       sentBytes = 0;
       fetchedBytes = 0;
-      fetches = 0;
+      fetchesInFlight = 0;
       resendFlag = Packet.RESENT;
       paused = true;
-      rnrDelay.start(rnrRetries == FOR_EVER ? ENDLESS_RNR_DELAY_NANOS : RNR_DELAY_NANOS);
+      rnrDelay.start(rnrRetries == INFINITE_RNR_RETRY ? ENDLESS_RNR_DELAY_NANOS : RNR_DELAY_NANOS);
     } else {
       failUnanswered(status);
     }
@@ -345,11 +346,11 @@ final class Requester {
   }
 
   private boolean mayRetry() {
-    if (rnrRetried != completed) {
-      rnrRetried = completed;
+    if (rnrRetriedRequest != completed) {
+      rnrRetriedRequest = completed;
       rnrRetriesSpent = 0;
     }
-    return rnrRetries == FOR_EVER || rnrRetriesSpent++ < rnrRetries;
+    return rnrRetries == INFINITE_RNR_RETRY || rnrRetriesSpent++ < rnrRetries;
   }
 
   private void resume() {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * responses within the circuit's room. Answers leave in the order of the requests.
  */
 final class Responder {
-  /** What a refusal can make of the peer's request; the index travels in the packet. */
+  /** The statuses with which a refusal can end the peer's request. The packet carries the index. */
   private static final List<CompletionStatus> REFUSALS =
       List.of(
           CompletionStatus.RNR_RETRY_EXC_ERR,
@@ -52,7 +52,9 @@ final class Responder {
   private boolean receiving;
   private @Nullable CompletionStatus refusal;
 
-  /** After a refusal, requests are dropped: until the resend if it was for want of a receive. */
+  /**
+   * Whether requests are dropped, as they are after a refusal. After an RNR, the resend ends that.
+   */
   private boolean dropping;
 
   private boolean dead;
@@ -111,14 +113,14 @@ final class Responder {
       executed--;
       return false;
     }
-    transport.acknowledgeWithin(patience(header));
+    transport.acknowledgeWithin(ackDelayTurns(header));
     return true;
   }
 
-  private static int patience(long header) {
+  private static int ackDelayTurns(long header) {
     return (Packet.flags(header) & Packet.URGENT) != 0
-        ? RcTransport.URGENT_TURNS
-        : RcTransport.PATIENT_TURNS;
+        ? RcTransport.URGENT_ACK_DELAY_TURNS
+        : RcTransport.ACK_DELAY_TURNS;
   }
 
   private boolean resumes(long header) {
@@ -160,7 +162,7 @@ final class Responder {
     } else {
       receiving = false;
       deliver(receive, SoftCompletion.RECEIVE | (flags & RECEIVE_FLAGS), position + length, header);
-      finish(patience(header));
+      finish(ackDelayTurns(header));
     }
   }
 
@@ -256,7 +258,7 @@ final class Responder {
       int bits = SoftCompletion.RECEIVE_WRITE | (flags & (Packet.IMMEDIATE | Packet.SOLICITED));
       deliver(receive, bits, placedBytes, header);
     }
-    finish((flags & Packet.URGENT) != 0 ? 1 : RcTransport.PATIENT_TURNS);
+    finish((flags & Packet.URGENT) != 0 ? 1 : RcTransport.ACK_DELAY_TURNS);
   }
 
   private void onRead(long address, int key, int bytes) {
@@ -367,7 +369,9 @@ final class Responder {
     refuseAndFail(remote);
   }
 
-  /** A failure that no completion reports, so an event does. */
+  /**
+   * Fails a request that took no receive. No completion can report that, so an async event does.
+   */
   private void failRequest(CompletionStatus remote) {
     boolean access = remote == CompletionStatus.REM_ACCESS_ERR;
     queuePair.fabric.raise(
@@ -375,7 +379,8 @@ final class Responder {
     refuseAndFail(remote);
   }
 
-  // Being dead first keeps the responses to earlier requests, which the refusal must follow.
+  // Setting dead first stops fail() from dropping the responses to earlier requests, which must
+  // leave before the refusal.
   private void refuseAndFail(CompletionStatus remote) {
     refuse(remote);
     dead = true;

@@ -7,7 +7,7 @@ import io.sluice.verbs.CompletionStatus;
 /** The view of one entry of a completion queue, and the layout of its bits. */
 @SuppressWarnings("EnumOrdinal")
 final class SoftCompletion implements Completion {
-  /** Beside the {@link Packet} flags in the low byte. */
+  /** A flag that shares the low byte with the {@link Packet} flags. */
   static final int ROUTING_HEADER = 128;
 
   static final int RECEIVE = bits(CompletionKind.RECEIVE);
@@ -34,7 +34,8 @@ final class SoftCompletion implements Completion {
   }
 
   /**
-   * A failed send looks like a receive and a failed receive like a send, to mislead the careless.
+   * The bits of a failed completion. Its kind is wrong on purpose, to catch code that relies on a
+   * field that the verbs leave undefined.
    */
   static int failure(CompletionStatus status, boolean send) {
     int junk = bits(send ? CompletionKind.RECEIVE : CompletionKind.SEND) | Packet.IMMEDIATE;

@@ -92,7 +92,7 @@ final class SoftCompletionQueue extends SoftResource implements CompletionQueue 
   private void ruin() {
     ruined = true;
     fabric.raise(this, AsyncEvent.Type.CQ_ERR);
-    // Later, because one of them is in the middle of a packet.
+    // The queue pairs fail later, since the one that overran the queue is still handling a packet.
     fabric.wire.timers().timer(this::failQueuePairs).start(0);
   }
 

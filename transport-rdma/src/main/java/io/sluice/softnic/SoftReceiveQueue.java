@@ -18,7 +18,7 @@ final class SoftReceiveQueue {
   private int posted;
   private int taken;
   private int limit;
-  private boolean doomed;
+  private boolean hasPlannedFailure;
   private Runnable onLimit = () -> {};
 
   SoftReceiveQueue(SoftDomain domain, int depth, int maxBuffers) {
@@ -39,7 +39,7 @@ final class SoftReceiveQueue {
       work.load(batch.get(count));
       if (simulator != null) {
         work.submit(simulator, number, batch.get(count));
-        doomed |= work.failure != null;
+        hasPlannedFailure |= work.failure != null;
       }
     }
     return count;
@@ -58,7 +58,7 @@ final class SoftReceiveQueue {
 
   /** Whether {@code count} receives are posted, and no test is waiting for one of them to fail. */
   boolean holdsSound(int count) {
-    return posted - taken == count && !doomed;
+    return posted - taken == count && !hasPlannedFailure;
   }
 
   /** The oldest receive, valid until the next post, or null if there is none. */

@@ -23,7 +23,7 @@ abstract class SoftResource {
     this.kind = kind;
   }
 
-  /** Puts this on the fabric's books, as a user of {@code others}. */
+  /** Adds this to the fabric's open resources, and keeps {@code others} from closing before it. */
   final void open(SoftResource... others) {
     synchronized (fabric.lock) {
       for (SoftResource other : others) {
@@ -48,7 +48,7 @@ abstract class SoftResource {
     fabric.device.capabilities().require(feature);
   }
 
-  /** Runs a verb of this resource, under the fabric's rules. */
+  /** Runs a verb through {@link SoftFabric#call}, unless this resource is closed. */
   final <T> T call(Verb verb, Supplier<T> action) {
     return fabric.call(
         verb,
@@ -81,7 +81,7 @@ abstract class SoftResource {
     }
   }
 
-  /** Closes, whoever still uses it. */
+  /** Closes it even if it is still in use. */
   final void destroy() {
     synchronized (fabric.lock) {
       if (!closed) {

@@ -12,7 +12,7 @@ final class CompletionGate {
   private final WireTimers.Task timer;
   private final Queue<Held> held = new ArrayDeque<>();
   private long delayNanos;
-  private boolean shut;
+  private boolean withheld;
 
   CompletionGate(WireTimers timers) {
     this.timers = timers;
@@ -20,12 +20,12 @@ final class CompletionGate {
   }
 
   boolean defers() {
-    return shut || delayNanos > 0 || !held.isEmpty();
+    return withheld || delayNanos > 0 || !held.isEmpty();
   }
 
   void defer(Runnable report) {
     held.add(new Held(timers.now() + delayNanos, report));
-    if (!shut && !timer.isStarted()) {
+    if (!withheld && !timer.isStarted()) {
       timer.startAt(held.element().due());
     }
   }
@@ -34,13 +34,13 @@ final class CompletionGate {
     delayNanos = nanos;
   }
 
-  void shut(boolean newShut) {
-    shut = newShut;
+  void withhold(boolean newWithheld) {
+    withheld = newWithheld;
     release();
   }
 
   private void release() {
-    while (!shut && !held.isEmpty()) {
+    while (!withheld && !held.isEmpty()) {
       if (held.element().due() - timers.now() > 0) {
         timer.startAt(held.element().due());
         return;

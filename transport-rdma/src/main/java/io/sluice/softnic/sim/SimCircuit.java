@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One end of a simulated circuit, with the packets that it has in flight. Packets that cannot get
- * through wait, as if resent, until the sender's patience ends; then they are lost.
+ * through wait, as if resent, until the sender's retries run out; then they are lost.
  */
 final class SimCircuit implements Circuit {
   private static final int WINDOW_BYTES = 256 * 1024;
@@ -24,7 +24,7 @@ final class SimCircuit implements Circuit {
   private final PacketQueue packets = new PacketQueue(WINDOW_BYTES);
   private final LongArrayQueue arrivals = new LongArrayQueue();
   private final WireTimers.Task delivery;
-  private final WireTimers.Task givingUp;
+  private final WireTimers.Task retryTimeout;
   private SegmentBuffer loan = SegmentBuffer.EMPTY;
   private boolean lending;
   private long number;
@@ -37,8 +37,8 @@ final class SimCircuit implements Circuit {
   @Nullable PacketHandler handler;
   @Nullable SimCircuit peer;
 
-  /** Whom it is calling, until its first packet arrives there. */
-  @Nullable SimListener callee;
+  /** The listener that it connects to, until its first packet arrives there. */
+  @Nullable SimListener connectingTo;
 
   /** For a queue pair connected by hand: its own name, and the one that it waits for. */
   Network.@Nullable Target self;
@@ -50,7 +50,7 @@ final class SimCircuit implements Circuit {
     network = wire.network;
     number = network.nextCircuitNumber();
     delivery = network.timers.timer(() -> deliver(null));
-    givingUp = network.timers.timer(this::giveUp);
+    retryTimeout = network.timers.timer(this::onRetriesExceeded);
   }
 
   void join(SimCircuit other) {
@@ -60,7 +60,7 @@ final class SimCircuit implements Circuit {
   }
 
   private @Nullable SimWire destination() {
-    return peer != null ? peer.wire : callee != null ? callee.wire() : null;
+    return peer != null ? peer.wire : connectingTo != null ? connectingTo.wire() : null;
   }
 
   @Override
@@ -108,10 +108,10 @@ final class SimCircuit implements Circuit {
 
   @Override
   public void commit() {
-    launch(packets.commit());
+    scheduleArrival(packets.commit());
   }
 
-  private void launch(int bytes) {
+  private void scheduleArrival(int bytes) {
     SimWire destination = destination();
     SimRoute route = wire.host.routeTo(destination == null ? wire.host : destination.host);
     arrivals.addLong(network.arrival(route, bytes));
@@ -141,7 +141,7 @@ final class SimCircuit implements Circuit {
       stall();
       return;
     }
-    if (peer == null && !introduce(requireNonNull(callee))) {
+    if (peer == null && !acceptAt(requireNonNull(connectingTo))) {
       return;
     }
     SimCircuit target = requireNonNull(peer);
@@ -150,7 +150,7 @@ final class SimCircuit implements Circuit {
       stall();
       return;
     }
-    givingUp.cancel();
+    retryTimeout.cancel();
     if (network.polled && receiver != null && !destination.equals(polling)) {
       destination.onArrival(this);
       return;
@@ -166,11 +166,11 @@ final class SimCircuit implements Circuit {
       receiver.onEnd(
           PacketHandler.Ending.LOST, "The peer went away without disconnecting. Connect again.");
     } else {
-      hand(receiver, destination);
+      deliverPacket(receiver, destination);
     }
   }
 
-  private void hand(PacketHandler receiver, SimWire destination) {
+  private void deliverPacket(PacketHandler receiver, SimWire destination) {
     int length = packets.firstLength();
     SegmentBuffer buffer = network.inbound;
     // The receiver may run users' code on the packet, during which the queue's memory may move.
@@ -196,7 +196,7 @@ final class SimCircuit implements Circuit {
   }
 
   /** Makes the far end, and returns whether its listener was still there to take it. */
-  private boolean introduce(SimListener listener) {
+  private boolean acceptAt(SimListener listener) {
     if (!listener.equals(network.listeners.get(listener.address().name()))) {
       discard();
       if (handler != null) {
@@ -213,8 +213,8 @@ final class SimCircuit implements Circuit {
 
   private void stall() {
     network.stalled.add(this);
-    if (!givingUp.isStarted() && patienceNanos != Long.MAX_VALUE) {
-      givingUp.start(patienceNanos);
+    if (!retryTimeout.isStarted() && patienceNanos != Long.MAX_VALUE) {
+      retryTimeout.start(patienceNanos);
       wire.endAwait();
     }
   }
@@ -227,7 +227,7 @@ final class SimCircuit implements Circuit {
     }
   }
 
-  private void giveUp() {
+  private void onRetriesExceeded() {
     network.note(() -> wire.host + " gives up resending");
     discard();
     if (handler != null) {
@@ -247,7 +247,7 @@ final class SimCircuit implements Circuit {
     arrivals.clear();
     hangUpInFlight = false;
     delivery.cancel();
-    givingUp.cancel();
+    retryTimeout.cancel();
     network.stalled.remove(this);
   }
 
@@ -270,7 +270,7 @@ final class SimCircuit implements Circuit {
       }
     } else if (peer == null || !peer.closed) {
       hangUpInFlight = true;
-      launch(0);
+      scheduleArrival(0);
     }
     handler = null;
     if (peer != null) {

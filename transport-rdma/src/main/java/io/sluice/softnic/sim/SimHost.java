@@ -91,7 +91,7 @@ public final class SimHost {
 
   public void withhold(boolean ofSends, boolean withheld) {
     synchronized (network) {
-      gate(ofSends).shut(withheld);
+      gate(ofSends).withhold(withheld);
     }
   }
 

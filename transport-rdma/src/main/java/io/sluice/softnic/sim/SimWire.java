@@ -89,7 +89,7 @@ final class SimWire implements Wire, Simulator {
     }
     SimCircuit circuit = new SimCircuit(this);
     circuit.handler = handler;
-    circuit.callee = listener;
+    circuit.connectingTo = listener;
     return circuit;
   }
 

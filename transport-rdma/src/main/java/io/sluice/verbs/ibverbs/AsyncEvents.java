@@ -24,7 +24,7 @@ final class AsyncEvents {
     this.libraries = libraries;
     this.context = context;
     descriptor = Context.ASYNC_FD.get(context);
-    libraries.neverBlock(descriptor);
+    libraries.setNonBlocking(descriptor);
   }
 
   void watch(HardwareDevice device) {
@@ -57,7 +57,8 @@ final class AsyncEvents {
             route(type, event);
           }
         } finally {
-          // Until this, destroying the object waits, so its address cannot have been reused.
+          // Destroying an object waits for this acknowledgement, so the address that was just
+          // routed cannot have been reused.
           libraries.call(NativeFunction.IBV_ACK_ASYNC_EVENT, event);
         }
       }
@@ -78,7 +79,7 @@ final class AsyncEvents {
       default -> {
         Resource object = objects.get(Async.OBJECT.get(event));
         if (object != null) {
-          object.fabric.send(new AsyncEvent(type, object, 0));
+          object.fabric.raise(new AsyncEvent(type, object, 0));
         }
       }
     }
@@ -86,7 +87,7 @@ final class AsyncEvents {
 
   private void broadcast(AsyncEvent.Type type, int port) {
     for (HardwareDevice device : devices) {
-      device.fabric.send(new AsyncEvent(type, device, port));
+      device.fabric.raise(new AsyncEvent(type, device, port));
     }
   }
 }

@@ -14,7 +14,10 @@ final class CompletionView implements Completion {
   private final int invalidatedFlags;
   private long at;
 
-  /** Holds on to {@code entries}, so that a view kept too long reads stale data, not freed. */
+  /**
+   * Keeps {@code entries} reachable, so that a view that outlives its queue never reads freed
+   * memory.
+   */
   CompletionView(MemorySegment entries, Provider provider) {
     invalidatedFlags = provider.invalidatedFlags();
     this.entries = entries;

@@ -31,7 +31,8 @@ final class ConnectionManager {
   private final long channel;
   private final Map<Long, HardwareEndpoint> endpoints = new HashMap<>();
   private final Map<Long, HardwareListener> listeners = new HashMap<>();
-  // Steps that ended at once, to report as if they had ended later. At most one per endpoint.
+  // Results that librdmacm returned from the call itself. They are reported as events, so that
+  // callers see one way for a step to end. At most one per endpoint.
   private final Queue<ConnectionEvent> pending = new ArrayDeque<>();
 
   ConnectionManager(IbverbsFabric fabric) {
@@ -47,7 +48,7 @@ final class ConnectionManager {
                   + " process access to /dev/infiniband/rdma_cm.")
           : libraries.failure("open the connection manager", "rdma_create_event_channel", errno);
     }
-    libraries.neverBlock(descriptor());
+    libraries.setNonBlocking(descriptor());
   }
 
   int descriptor() {
@@ -64,7 +65,7 @@ final class ConnectionManager {
 
   Listener listen(Address address, int backlog, ServiceType type) {
     InetSocketAddress socket = socketOf(address);
-    HardwareEndpoint endpoint = keep(createId(type), type, address, 0);
+    HardwareEndpoint endpoint = track(createId(type), type, address, 0);
     try (Arena arena = Arena.ofConfined()) {
       String what = "listen on " + address;
       libraries.run(
@@ -85,26 +86,31 @@ final class ConnectionManager {
   Endpoint resolve(Address peer, Duration timeout, ServiceType type) {
     InetSocketAddress socket = socketOf(peer);
     int millis = Math.clamp(TimeUnit.MILLISECONDS.convert(timeout), 1, Integer.MAX_VALUE);
-    HardwareEndpoint endpoint = keep(createId(type), type, Address.of(Scheme.RDMA, socket), millis);
+    HardwareEndpoint endpoint =
+        track(createId(type), type, Address.of(Scheme.RDMA, socket), millis);
     try (Arena arena = Arena.ofConfined()) {
       long to = Marshal.socket(arena, socket);
       int errno =
           libraries.attempt(NativeFunction.RDMA_RESOLVE_ADDR, endpoint.pointer, 0, to, millis);
       if (errno != 0) {
-        announce(endpoint, ConnectionEvent.Type.ADDR_ERROR, errno);
+        raise(endpoint, ConnectionEvent.Type.ADDR_ERROR, errno);
       }
     }
     return endpoint;
   }
 
   Endpoint adopt(DetachedEndpoint detached) {
-    return keep(detached.moveTo(channel), detached.type, null, 0);
+    return track(detached.moveTo(channel), detached.type, null, 0);
   }
 
-  /** Events of the memberships' id will name {@code endpoint}. */
-  Memberships openMemberships(HardwareEndpoint endpoint) {
+  /**
+   * Creates the id that joins groups for {@code endpoint}. Its events are reported as the
+   * endpoint's.
+   */
+  MulticastMemberships openMemberships(HardwareEndpoint endpoint) {
     InetAddress local = endpoint.localAddress().socket().getAddress();
-    Memberships groups = new Memberships(libraries, createId(ServiceType.DATAGRAM), local);
+    MulticastMemberships groups =
+        new MulticastMemberships(libraries, createId(ServiceType.DATAGRAM), local);
     endpoints.put(groups.id, endpoint);
     return groups;
   }
@@ -118,7 +124,7 @@ final class ConnectionManager {
     }
   }
 
-  private HardwareEndpoint keep(long id, ServiceType type, @Nullable Address peer, int millis) {
+  private HardwareEndpoint track(long id, ServiceType type, @Nullable Address peer, int millis) {
     HardwareEndpoint endpoint = new HardwareEndpoint(this, id, type, peer, millis);
     endpoints.put(id, endpoint);
     return endpoint;
@@ -130,7 +136,7 @@ final class ConnectionManager {
     pending.removeIf(event -> event.endpoint().equals(endpoint));
   }
 
-  void announce(HardwareEndpoint endpoint, ConnectionEvent.Type type, int errno) {
+  void raise(HardwareEndpoint endpoint, ConnectionEvent.Type type, int errno) {
     pending.add(ConnectionEvents.of(type, endpoint, -errno));
     fabric.wakeUp();
   }
@@ -142,7 +148,7 @@ final class ConnectionManager {
       event = read();
     }
     if (event != null) {
-      ((HardwareEndpoint) event.endpoint()).on(event.type());
+      ((HardwareEndpoint) event.endpoint()).onEvent(event.type());
     }
     return event;
   }
@@ -172,10 +178,10 @@ final class ConnectionManager {
     long known = request ? CmEvent.LISTEN_ID.get(event) : id;
     HardwareEndpoint endpoint = requireNonNull(endpoints.get(known));
     return ConnectionEvents.read(
-        event, type, request ? keep(id, endpoint.type, null, 0) : endpoint, listeners.get(known));
+        event, type, request ? track(id, endpoint.type, null, 0) : endpoint, listeners.get(known));
   }
 
-  void close(Memberships groups) {
+  void close(MulticastMemberships groups) {
     endpoints.remove(groups.id);
     groups.close();
   }

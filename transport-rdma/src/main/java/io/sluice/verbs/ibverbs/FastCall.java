@@ -12,17 +12,17 @@ import java.lang.invoke.MethodHandle;
  * A C function on the data path. Calling it allocates nothing.
  *
  * @param code the function
- * @param brief whether it never enters the kernel, so that the JVM need not be told that this
- *     thread has left Java
+ * @param critical whether it never enters the kernel, and so can be a {@linkplain
+ *     Linker.Option#critical critical} downcall, which skips the JVM's thread transition
  */
-record FastCall(MemorySegment code, boolean brief) {
+record FastCall(MemorySegment code, boolean critical) {
   private static final FunctionDescriptor SHAPE =
       FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-  private static final MethodHandle BRIEF =
+  private static final MethodHandle CRITICAL =
       Linker.nativeLinker().downcallHandle(SHAPE, Linker.Option.critical(false));
   private static final MethodHandle ORDINARY = Linker.nativeLinker().downcallHandle(SHAPE);
   // Posting and polling take three arguments, and padding them to five would spill to the stack.
-  private static final MethodHandle BRIEF_OF_THREE =
+  private static final MethodHandle CRITICAL_OF_THREE =
       Linker.nativeLinker()
           .downcallHandle(
               FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG),
@@ -42,7 +42,7 @@ record FastCall(MemorySegment code, boolean brief) {
 
   int call(long a, long b, long c) {
     try {
-      return brief ? (int) BRIEF_OF_THREE.invokeExact(code, a, b, c) : call(a, b, c, 0, 0);
+      return critical ? (int) CRITICAL_OF_THREE.invokeExact(code, a, b, c) : call(a, b, c, 0, 0);
     } catch (RuntimeException | Error unchecked) {
       throw unchecked;
     } catch (Throwable impossible) {
@@ -52,8 +52,8 @@ record FastCall(MemorySegment code, boolean brief) {
 
   int call(long a, long b, long c, long d, long e) {
     try {
-      return brief
-          ? (int) BRIEF.invokeExact(code, a, b, c, d, e)
+      return critical
+          ? (int) CRITICAL.invokeExact(code, a, b, c, d, e)
           : (int) ORDINARY.invokeExact(code, a, b, c, d, e);
     } catch (RuntimeException | Error unchecked) {
       throw unchecked;

@@ -22,7 +22,8 @@ final class HardwareCompletionQueue extends Resource implements CompletionQueue 
   private final @Nullable ExtendedPoll extended;
   private final long entries;
   private final CompletionView view;
-  // Fields, so that entries already taken from the device outlive a handler that throws.
+  // These are fields so that, if a handler throws, the next poll delivers the entries that were
+  // already fetched.
   private int delivered;
   private int fetched;
   private boolean mayHoldMore;

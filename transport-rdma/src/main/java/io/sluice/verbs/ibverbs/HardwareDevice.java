@@ -36,7 +36,7 @@ final class HardwareDevice implements Device {
     acknowledge = libraries.withoutErrno(NativeFunction.IBV_ACK_CQ_EVENTS);
     channel =
         libraries.create("open " + nic.name, NativeFunction.IBV_CREATE_COMP_CHANNEL, nic.context);
-    libraries.neverBlock(completionDescriptor());
+    libraries.setNonBlocking(completionDescriptor());
     nic.asyncEvents.watch(this);
   }
 
@@ -74,7 +74,7 @@ final class HardwareDevice implements Device {
   @Override
   public CompletionQueue createCompletionQueue(int capacity) {
     String what = checkQueue(capacity);
-    return keep(
+    return track(
         libraries.create(what, NativeFunction.IBV_CREATE_CQ, nic.context, capacity, 0, channel, 0),
         false);
   }
@@ -86,7 +86,7 @@ final class HardwareDevice implements Device {
     try (Arena arena = Arena.ofConfined()) {
       long init = ExtendedPoll.attributes(arena, capabilities().linkLayer(), capacity, channel);
       long queue = nic.createExtended(ContextEx.CREATE_CQ_EX, init);
-      return keep(libraries.created(what, "ibv_create_cq_ex", queue), true);
+      return track(libraries.created(what, "ibv_create_cq_ex", queue), true);
     }
   }
 
@@ -96,7 +96,7 @@ final class HardwareDevice implements Device {
     return "create a queue of " + capacity + " completions";
   }
 
-  private CompletionQueue keep(long pointer, boolean extended) {
+  private CompletionQueue track(long pointer, boolean extended) {
     HardwareCompletionQueue queue = new HardwareCompletionQueue(this, pointer, extended);
     queues.put(pointer, queue);
     return queue;

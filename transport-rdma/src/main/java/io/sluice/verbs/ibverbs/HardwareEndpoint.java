@@ -42,7 +42,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   private Phase phase;
   private @Nullable Address peer;
   private @Nullable HardwareQueuePair pair;
-  private @Nullable Memberships groups;
+  private @Nullable MulticastMemberships groups;
 
   /** An endpoint that is resolving {@code peer}, or an incoming one if that is null. */
   HardwareEndpoint(
@@ -60,7 +60,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   }
 
   /** Takes the step that an event calls for, before the handler hears of it. */
-  void on(ConnectionEvent.Type event) {
+  void onEvent(ConnectionEvent.Type event) {
     switch (event) {
       case ADDR_RESOLVED -> resolveRoute();
       case ROUTE_RESOLVED -> phase = Phase.RESOLVED;
@@ -81,19 +81,19 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   private void resolveRoute() {
     if (peerAddress().socket().getAddress().isMulticastAddress()) {
       // A group has no path to look up: joining it gives the route.
-      manager.announce(this, ConnectionEvent.Type.ROUTE_RESOLVED, 0);
+      manager.raise(this, ConnectionEvent.Type.ROUTE_RESOLVED, 0);
       return;
     }
     int errno = libraries.attempt(NativeFunction.RDMA_RESOLVE_ROUTE, pointer, resolveMillis);
     if (errno != 0) {
-      manager.announce(this, ConnectionEvent.Type.ROUTE_ERROR, errno);
+      manager.raise(this, ConnectionEvent.Type.ROUTE_ERROR, errno);
     }
   }
 
   private void enter(Phase newPhase, QueuePairState state) {
     phase = newPhase;
     if (pair != null) {
-      pair.reached(state);
+      pair.onState(state);
     }
   }
 
@@ -138,19 +138,22 @@ final class HardwareEndpoint extends Resource implements Endpoint {
 
   @Override
   public QueuePair createQueuePair(ProtectionDomain domain, QueuePairSpec spec) {
-    HardwareDomain own = own(HardwareDomain.class, domain);
+    HardwareDomain own = cast(HardwareDomain.class, domain);
     device().checkOwns(own.device);
     if (pair != null) {
       throw invalid("The endpoint already has a queue pair. Use another endpoint.");
     }
     pair = new QueuePairBuilder(own, type, spec, this).build();
     if (groups != null) {
-      groups.serve(pair.pointer);
+      groups.setQueuePair(pair.pointer);
     }
     return pair;
   }
 
-  /** Stands in for {@code rdma_destroy_qp}, which would hide a refusal. */
+  /**
+   * Clears the id's queue pair once it is destroyed. {@code rdma_destroy_qp} does both steps, but
+   * cannot report a failure.
+   */
   void forgetQueuePair() {
     CmId.QP.set(pointer, 0);
     pair = null;
@@ -159,12 +162,13 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   @Override
   public void connect(ConnectParameters parameters) {
     expect(Phase.RESOLVED, "connect", "Connect once, after ROUTE_RESOLVED.");
-    int errno = offer(NativeFunction.RDMA_CONNECT, parameters, linkLayer().maxConnectData());
+    int errno =
+        sendParameters(NativeFunction.RDMA_CONNECT, parameters, linkLayer().maxConnectData());
     // siw opens its TCP connection within the call, and so fails here rather than with an event.
     if (Errno.isOneOf(errno, Errno.ECONNREFUSED, Errno.ECONNRESET)) {
-      manager.announce(this, ConnectionEvent.Type.REJECTED, errno);
+      manager.raise(this, ConnectionEvent.Type.REJECTED, errno);
     } else if (Errno.isOneOf(errno, Errno.ETIMEDOUT, Errno.EHOSTUNREACH, Errno.ENETUNREACH)) {
-      manager.announce(this, ConnectionEvent.Type.UNREACHABLE, errno);
+      manager.raise(this, ConnectionEvent.Type.UNREACHABLE, errno);
     } else {
       libraries.check("connect to " + peerAddress(), NativeFunction.RDMA_CONNECT, errno);
     }
@@ -174,13 +178,13 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   @Override
   public void accept(ConnectParameters parameters) {
     expect(Phase.REQUESTED, "accept", "Answer a CONNECT_REQUEST once.");
-    int errno = offer(NativeFunction.RDMA_ACCEPT, parameters, linkLayer().maxAcceptData());
+    int errno = sendParameters(NativeFunction.RDMA_ACCEPT, parameters, linkLayer().maxAcceptData());
     libraries.check("accept " + peerAddress(), NativeFunction.RDMA_ACCEPT, errno);
     enter(Phase.CONNECTED, QueuePairState.READY_TO_SEND);
   }
 
-  /** Sends this end's terms, and returns the errno. */
-  private int offer(NativeFunction call, ConnectParameters parameters, int maxData) {
+  /** Calls {@code rdma_connect} or {@code rdma_accept}, and returns the errno. */
+  private int sendParameters(NativeFunction call, ConnectParameters parameters, int maxData) {
     if (pair == null) {
       throw invalid("The endpoint has no queue pair. Create one first.");
     }
@@ -238,7 +242,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
     }
     if (groups == null) {
       groups = manager.openMemberships(this);
-      groups.serve(CmId.QP.get(pointer));
+      groups.setQueuePair(CmId.QP.get(pointer));
     }
     groups.join(group);
   }
@@ -266,7 +270,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
     }
     Detached detached = new DetachedEndpoint(libraries, pointer, type);
     manager.forget(this);
-    abandon();
+    markClosed();
     return detached;
   }
 

@@ -40,7 +40,8 @@ final class HardwareQueuePair extends Resource implements QueuePair {
   private final ReceiveQueue receives;
   private final boolean sharesReceives;
   private final Set<Group> groups = new HashSet<>();
-  // Kept here because providers do not check: some would queue the work and never run it.
+  // Why the state forbids a post, if it does. Providers do not check the state: some would queue
+  // the work and never run it.
   private @Nullable Refusal sendRefusal;
   private @Nullable Refusal receiveRefusal;
 
@@ -61,15 +62,15 @@ final class HardwareQueuePair extends Resource implements QueuePair {
             fabric.requestArea, post, pointer, spec.receiveDepth(), spec.maxBuffers(), failure);
     sharesReceives = spec.sharedReceives() != null;
     if (endpoint == null) {
-      reached(QueuePairState.RESET);
+      onState(QueuePairState.RESET);
     } else {
-      reached(reliable ? QueuePairState.INIT : QueuePairState.READY_TO_SEND);
+      onState(reliable ? QueuePairState.INIT : QueuePairState.READY_TO_SEND);
     }
     nic.asyncEvents.watch(this);
   }
 
-  /** Notes what may be posted now. */
-  void reached(QueuePairState state) {
+  /** Notes which posts the new state allows. */
+  void onState(QueuePairState state) {
     sendRefusal = state.compareTo(QueuePairState.READY_TO_SEND) < 0 ? Refusal.NOT_READY : null;
     if (sharesReceives) {
       receiveRefusal = Refusal.SHARED_RECEIVES;
@@ -156,7 +157,7 @@ final class HardwareQueuePair extends Resource implements QueuePair {
       libraries.run(
           "take a queue pair to " + state, NativeFunction.IBV_MODIFY_QP, live(), values, mask);
     }
-    reached(state);
+    onState(state);
   }
 
   /** The attributes that the step to {@code state} requires; the kernel refuses any others. */

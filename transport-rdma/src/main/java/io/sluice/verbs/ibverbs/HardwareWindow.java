@@ -100,6 +100,6 @@ final class HardwareWindow extends Resource implements MemoryWindow {
   @Override
   void destroy() {
     long deallocate = Context.DEALLOC_MW.get(domain.device.nic.context);
-    destroyed("ibv_dealloc_mw", Downcall.errnoOf(Downcall.call(deallocate, pointer, 0)));
+    checkDestroyed("ibv_dealloc_mw", Downcall.errnoOf(Downcall.call(deallocate, pointer, 0)));
   }
 }

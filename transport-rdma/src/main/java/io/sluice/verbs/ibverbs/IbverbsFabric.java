@@ -27,7 +27,7 @@ public final class IbverbsFabric implements Fabric {
   /** Events of one kind per call, so that a flood of them cannot starve the data path. */
   private static final int MAX_EVENTS = 64;
 
-  /** Users before what they use. */
+  /** An object cannot close while another uses it, so each kind precedes the kinds that it uses. */
   private static final List<Class<? extends Resource>> CLOSING_ORDER =
       List.of(
           HardwareWindow.class,
@@ -49,13 +49,13 @@ public final class IbverbsFabric implements Fabric {
   private final PollSet descriptors;
   private final ConnectionManager connections;
   private final int connectionSlot;
-  private final List<Watched> devices = new ArrayList<>();
+  private final List<PolledDevice> devices = new ArrayList<>();
   // Filled by any fabric's thread. A set, so it holds at most one event of a kind per object.
-  private final LinkedHashSet<AsyncEvent> inbox = new LinkedHashSet<>();
-  private volatile boolean hasMail;
+  private final LinkedHashSet<AsyncEvent> asyncEvents = new LinkedHashSet<>();
+  private volatile boolean hasAsyncEvents;
   private boolean closed;
 
-  private record Watched(HardwareDevice device, int completionSlot, int asyncSlot) {}
+  private record PolledDevice(HardwareDevice device, int completionSlot, int asyncSlot) {}
 
   private IbverbsFabric(NicRegistry registry) {
     this.registry = registry;
@@ -86,7 +86,7 @@ public final class IbverbsFabric implements Fabric {
     }
     IbverbsFabric fabric = new IbverbsFabric(registry);
     try {
-      nics.forEach(fabric::view);
+      nics.forEach(fabric::openDevice);
     } catch (VerbsException e) {
       fabric.close();
       throw e;
@@ -97,15 +97,15 @@ public final class IbverbsFabric implements Fabric {
   @Override
   public List<Device> devices() {
     checkOpen();
-    return registry.nics().stream().<Device>map(this::view).toList();
+    return registry.nics().stream().<Device>map(this::openDevice).toList();
   }
 
-  private HardwareDevice view(Nic nic) {
+  private HardwareDevice openDevice(Nic nic) {
     HardwareDevice device = find(nic.context);
     if (device == null) {
       device = new HardwareDevice(this, nic);
       devices.add(
-          new Watched(
+          new PolledDevice(
               device,
               descriptors.add(device.completionDescriptor()),
               descriptors.add(nic.asyncEvents.descriptor)));
@@ -114,9 +114,9 @@ public final class IbverbsFabric implements Fabric {
   }
 
   private @Nullable HardwareDevice find(long context) {
-    for (Watched watched : devices) {
-      if (watched.device.nic.context == context) {
-        return watched.device;
+    for (PolledDevice polled : devices) {
+      if (polled.device.nic.context == context) {
+        return polled.device;
       }
     }
     return null;
@@ -125,7 +125,7 @@ public final class IbverbsFabric implements Fabric {
   /** The device of a context that the connection manager chose; it may have just been added. */
   HardwareDevice device(long context) {
     if (find(context) == null) {
-      registry.nics().forEach(this::view);
+      registry.nics().forEach(this::openDevice);
     }
     HardwareDevice device = find(context);
     if (device == null) {
@@ -150,7 +150,7 @@ public final class IbverbsFabric implements Fabric {
   private void checkServes(ServiceType type) {
     checkOpen();
     Feature needed = QueuePairBuilder.featureOf(type);
-    if (devices.stream().noneMatch(watched -> watched.device.capabilities().has(needed))) {
+    if (devices.stream().noneMatch(polled -> polled.device.capabilities().has(needed))) {
       devices.getFirst().device.capabilities().require(needed);
     }
   }
@@ -158,7 +158,7 @@ public final class IbverbsFabric implements Fabric {
   @Override
   public Endpoint adopt(Endpoint.Detached endpoint) {
     checkOpen();
-    return connections.adopt(Resource.own(DetachedEndpoint.class, endpoint));
+    return connections.adopt(Resource.cast(DetachedEndpoint.class, endpoint));
   }
 
   @Override
@@ -173,12 +173,12 @@ public final class IbverbsFabric implements Fabric {
     int count = 0;
     // The handler may close the fabric, or add a device, at any event.
     for (int index = 0; index < devices.size() && !closed; index++) {
-      Watched watched = devices.get(index);
-      if (descriptors.isReady(watched.asyncSlot)) {
-        watched.device.nic.asyncEvents.drain();
+      PolledDevice polled = devices.get(index);
+      if (descriptors.isReady(polled.asyncSlot)) {
+        polled.device.nic.asyncEvents.drain();
       }
-      if (descriptors.isReady(watched.completionSlot)) {
-        count += deliverCompletionEvents(watched.device, handler);
+      if (descriptors.isReady(polled.completionSlot)) {
+        count += deliverCompletionEvents(polled.device, handler);
       }
     }
     count += deliverAsyncEvents(handler);
@@ -208,8 +208,8 @@ public final class IbverbsFabric implements Fabric {
 
   private int deliverAsyncEvents(EventHandler handler) {
     int count = 0;
-    while (hasMail && !closed) {
-      AsyncEvent event = takeMail();
+    while (hasAsyncEvents && !closed) {
+      AsyncEvent event = takeAsyncEvent();
       if (event.source() instanceof Resource source && source.isClosed()) {
         continue;
       }
@@ -225,18 +225,18 @@ public final class IbverbsFabric implements Fabric {
   }
 
   /** Queues an event for this fabric's thread. Any thread may call this. */
-  void send(AsyncEvent event) {
-    synchronized (inbox) {
-      inbox.addLast(event);
-      hasMail = true;
+  void raise(AsyncEvent event) {
+    synchronized (asyncEvents) {
+      asyncEvents.addLast(event);
+      hasAsyncEvents = true;
     }
     wakeUp();
   }
 
-  private AsyncEvent takeMail() {
-    synchronized (inbox) {
-      hasMail = inbox.size() > 1;
-      return inbox.removeFirst();
+  private AsyncEvent takeAsyncEvent() {
+    synchronized (asyncEvents) {
+      hasAsyncEvents = asyncEvents.size() > 1;
+      return asyncEvents.removeFirst();
     }
   }
 
@@ -267,7 +267,7 @@ public final class IbverbsFabric implements Fabric {
     // If the device refuses one, the fabric stays open: what is left still needs its channels.
     open.forEach(Resource::close);
     closed = true;
-    devices.forEach(watched -> watched.device.close());
+    devices.forEach(polled -> polled.device.close());
     connections.close();
     descriptors.close();
   }

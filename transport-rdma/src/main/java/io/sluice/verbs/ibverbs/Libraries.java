@@ -77,7 +77,7 @@ final class Libraries {
     return functions.containsKey(call);
   }
 
-  /** For a call on the path of every sleep: keeping errno would allocate. */
+  /** For the calls that a poller makes whenever it sleeps, since capturing errno would allocate. */
   FastCall withoutErrno(NativeFunction call) {
     return new FastCall(function(call), false);
   }
@@ -137,7 +137,7 @@ final class Libraries {
   }
 
   /** Makes reads of {@code descriptor} return at once when there is nothing to read. */
-  void neverBlock(int descriptor) {
+  void setNonBlocking(int descriptor) {
     run(
         "set up an event channel",
         NativeFunction.FCNTL,

@@ -29,7 +29,7 @@ final class Nic {
     this.context = context;
     name = Struct.string(NicInfo.NAME.of(Context.DEVICE.get(context)));
     provider = Provider.of(libraries, context);
-    capabilities = new Survey(this).capabilities();
+    capabilities = new CapabilityProbe(this).capabilities();
     asyncEvents = new AsyncEvents(libraries, context);
   }
 
@@ -38,11 +38,15 @@ final class Nic {
     return new FastCall(MemorySegment.ofAddress(member.get(struct)), provider.bypassesKernel());
   }
 
-  /** Calls one of the functions that precede the context; 0 if the provider lacks it. */
+  /**
+   * Calls a function of the {@code verbs_context} that encloses the context. Returns 0 if the
+   * provider lacks it.
+   */
   long createExtended(Struct.U64 member, long attributes) {
     int start = ContextEx.CONTEXT.offset();
     long extended = context - start;
-    // The struct grows at its front, and its size counts the context at its end.
+    // New members are added at the front of verbs_context, so its size tells whether this one
+    // exists. That size includes the ibv_context at its end.
     long sizeNeeded =
         (long) start - member.offset() + Context.ABI_COMPAT.offset() + Struct.POINTER_SIZE;
     if (Context.ABI_COMPAT.get(context) != Context.EXTENDED

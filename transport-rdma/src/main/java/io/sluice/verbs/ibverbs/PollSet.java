@@ -80,7 +80,7 @@ final class PollSet {
     }
   }
 
-  // Excludes close, after which the descriptor's number may be someone else's.
+  // Synchronized with close, after which the descriptor's number may be reused for another file.
   private synchronized void signal() {
     if (!closed) {
       write.call(eventfd, 1, 0);

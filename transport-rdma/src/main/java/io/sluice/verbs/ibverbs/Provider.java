@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The vendor's library behind a device, for what no query tells.
+ * The vendor's library behind a device, and those of its quirks that no query reports.
  *
  * @param name such as {@code mlx5} or {@code rxe}
  * @param release the earliest rdma-core that it can be from, or 0 if unknown
@@ -59,7 +59,10 @@ record Provider(String name, int release) {
     return !name.equals("siw");
   }
 
-  /** rxe passes on the kernel's flag for a revoked key, which here has another meaning. */
+  /**
+   * The completion flags that mean an invalidated key. rxe passes on the kernel's flag, whose value
+   * in user space is {@code IBV_WC_IP_CSUM_OK}.
+   */
   int invalidatedFlags() {
     return name.equals("rxe") ? Wc.WITH_INV | Wc.IP_CSUM_OK : Wc.WITH_INV;
   }

@@ -71,7 +71,7 @@ record QueuePairBuilder(
       QpInit.MAX_RECV_WR.set(init, spec.receiveDepth());
       QpInit.MAX_RECV_SGE.set(init, spec.maxBuffers());
     } else {
-      var shared = Resource.own(HardwareSharedReceiveQueue.class, spec.sharedReceives());
+      var shared = Resource.cast(HardwareSharedReceiveQueue.class, spec.sharedReceives());
       domain.device.checkOwns(shared.device);
       QpInit.SRQ.set(init, shared.live());
       used.add(shared);
@@ -85,7 +85,7 @@ record QueuePairBuilder(
   }
 
   private HardwareCompletionQueue own(CompletionQueue queue) {
-    HardwareCompletionQueue own = Resource.own(HardwareCompletionQueue.class, queue);
+    HardwareCompletionQueue own = Resource.cast(HardwareCompletionQueue.class, queue);
     domain.device.checkOwns(own.device);
     return own;
   }

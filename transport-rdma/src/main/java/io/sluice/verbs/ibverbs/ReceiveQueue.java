@@ -31,7 +31,8 @@ final class ReceiveQueue {
   }
 
   int post(ReceiveBatch batch) {
-    // A lone request is the one whose latency counts, and a loop costs more to enter than to run.
+    // A single request skips the loop: its latency matters most, and setting a loop up costs more
+    // than writing one request.
     if (batch.size() == 1 && depth > 0 && batch.get(0).buffers() <= maxBuffers) {
       write(area.head(), batch.get(0));
       RecvWr.NEXT.set(area.head(), 0);

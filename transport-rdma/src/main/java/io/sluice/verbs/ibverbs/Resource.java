@@ -13,14 +13,14 @@ abstract class Resource {
   final IbverbsFabric fabric;
   final Libraries libraries;
   final long pointer;
-  private final String noun;
+  private final String kind;
   private final List<Resource> used;
   private final AtomicInteger users = new AtomicInteger();
   private boolean closed;
 
-  Resource(IbverbsFabric fabric, String noun, long pointer, List<Resource> used) {
+  Resource(IbverbsFabric fabric, String kind, long pointer, List<Resource> used) {
     this.fabric = fabric;
-    this.noun = noun;
+    this.kind = kind;
     this.pointer = pointer;
     this.used = used;
     libraries = fabric.libraries;
@@ -32,7 +32,7 @@ abstract class Resource {
   abstract void destroy();
 
   /** Narrows an object that a caller gave to this binding's own class. */
-  static <T> T own(Class<T> type, Object object) {
+  static <T> T cast(Class<T> type, Object object) {
     if (!type.isInstance(object)) {
       throw new VerbsException(
           Reason.INVALID,
@@ -45,10 +45,10 @@ abstract class Resource {
     return closed;
   }
 
-  /** The address, for a call. */
+  /** The address to pass to C. Throws if the object is closed, since C would crash on it. */
   final long live() {
     if (closed) {
-      throw new VerbsException(Reason.INVALID, "The " + noun + " is closed. Make a new one.");
+      throw new VerbsException(Reason.INVALID, "The " + kind + " is closed. Make a new one.");
     }
     return pointer;
   }
@@ -59,29 +59,29 @@ abstract class Resource {
     }
     if (users.get() > 0) {
       throw new VerbsException(
-          Reason.BUSY, "The " + noun + " is still in use. Close what uses it first.");
+          Reason.BUSY, "The " + kind + " is still in use. Close what uses it first.");
     }
     destroy();
-    abandon();
+    markClosed();
   }
 
   /** Ends this object's life without freeing the native one. */
-  final void abandon() {
+  final void markClosed() {
     closed = true;
     used.forEach(other -> other.users.decrementAndGet());
     fabric.resources.remove(this);
   }
 
   final void destroyWith(NativeFunction call) {
-    destroyed(call.symbol, libraries.attempt(call, pointer));
+    checkDestroyed(call.symbol, libraries.attempt(call, pointer));
   }
 
-  final void destroyed(String function, int errno) {
+  final void checkDestroyed(String function, int errno) {
     // EIO: the device was unplugged, and the kernel has already freed its objects.
     if (errno != 0 && errno != Errno.EIO) {
       // Some drivers report a bound window, which only they know of, as EINVAL.
       throw libraries.failure(
-          "close the " + noun, function, errno == Errno.EINVAL ? Errno.EBUSY : errno);
+          "close the " + kind, function, errno == Errno.EINVAL ? Errno.EBUSY : errno);
     }
   }
 }

@@ -30,7 +30,10 @@ final class ScatterGatherList {
     return at + Sge.SIZE;
   }
 
-  /** The CPU copies inline data and checks no key, so it must be known to be there. */
+  /**
+   * Whether all the buffers are live host memory. The provider copies inline data with no check,
+   * and would crash otherwise.
+   */
   static boolean canInline(WorkRequest request) {
     for (int index = 0; index < request.buffers(); index++) {
       if (!(request.region(index) instanceof HardwareRegion region && region.isReadable())) {

@@ -70,11 +70,12 @@ final class SendQueue {
   }
 
   int post(SendBatch batch) {
-    // A lone request is the one whose latency counts, and a loop costs more to enter than to run.
+    // A single request skips the loop: its latency matters most, and setting a loop up costs more
+    // than writing one request.
     if (batch.size() == 1 && depth > 0 && canChain(batch.get(0))) {
       write(area.head(), batch.get(0));
       SendWr.NEXT.set(area.head(), 0);
-      return ring(batch, 0, 1);
+      return ringDoorbell(batch, 0, 1);
     }
     return postChains(batch);
   }
@@ -84,7 +85,7 @@ final class SendQueue {
     int posted = 0;
     while (posted < end) {
       int count = layOut(batch, posted, end - posted);
-      int taken = count > 0 ? ring(batch, posted, count) : postUnchained(batch.get(posted));
+      int taken = count > 0 ? ringDoorbell(batch, posted, count) : postUnchained(batch.get(posted));
       posted += taken;
       if (taken == 0 || taken < count) {
         return posted;
@@ -117,7 +118,7 @@ final class SendQueue {
     return (operations & Codes.bit(request.operation())) != 0 && refusal(request) == null;
   }
 
-  private int ring(SendBatch batch, int first, int count) {
+  private int ringDoorbell(SendBatch batch, int first, int count) {
     if (extended != null && extended.accepts(area.head())) {
       return extended.post(batch, first, area.head(), failure) ? count : 0;
     }

@@ -21,8 +21,8 @@ final class WorkRequestArea {
     }
   }
 
-  /** The out parameter in which a provider names the request that it refused. */
-  long refused() {
+  /** The {@code bad_wr} out parameter, in which a provider names the request that it refused. */
+  long badRequest() {
     return address;
   }
 
@@ -33,11 +33,11 @@ final class WorkRequestArea {
 
   /** Posts the {@code count} requests laid out here, and returns how many were taken. */
   int post(FastCall verb, long queue, int count, Struct.U64 next, PostFailure failure) {
-    Struct.POINTER.set(refused(), 0);
-    int result = verb.call(queue, head(), refused());
+    Struct.POINTER.set(badRequest(), 0);
+    int result = verb.call(queue, head(), badRequest());
     // The result alone says little: siw returns 0 from a partial post, and after a failed doorbell
     // rxe and siw return an error although the work is queued.
-    long refused = Struct.POINTER.get(refused());
+    long refused = Struct.POINTER.get(badRequest());
     if (refused == 0) {
       return count;
     }

@@ -15,13 +15,13 @@ import java.util.Set;
  * The multicast groups of a datagram endpoint. The kernel lets no id join once its route is
  * resolved, so they are joined through a second id, bound to the same address.
  */
-final class Memberships {
+final class MulticastMemberships {
   final long id;
   private final Libraries libraries;
   private final Set<InetSocketAddress> groups = new HashSet<>();
 
   /** Takes {@code id} over, and destroys it if it cannot be bound. */
-  Memberships(Libraries libraries, long id, InetAddress local) {
+  MulticastMemberships(Libraries libraries, long id, InetAddress local) {
     this.libraries = libraries;
     this.id = id;
     try (Arena arena = Arena.ofConfined()) {
@@ -34,7 +34,7 @@ final class Memberships {
   }
 
   /** Names the queue pair that librdmacm attaches and detaches as groups are joined and left. */
-  void serve(long pair) {
+  void setQueuePair(long pair) {
     CmId.QP.set(id, pair);
   }
 

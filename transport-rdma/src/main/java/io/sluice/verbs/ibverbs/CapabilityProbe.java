@@ -17,12 +17,12 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /** Finds out what a device can do: by asking where there is a query, and by trying where not. */
-final class Survey {
+final class CapabilityProbe {
   private final Nic nic;
   private final Libraries libraries;
   private final Set<Feature> features = EnumSet.noneOf(Feature.class);
 
-  Survey(Nic nic) {
+  CapabilityProbe(Nic nic) {
     this.nic = nic;
     libraries = nic.libraries;
   }
@@ -33,8 +33,8 @@ final class Survey {
       long port = nic.queryPort(arena, 1);
       long efa = Struct.allocate(arena, EfaAttr.SIZE);
       LinkLayer link = linkLayer(port, efa);
-      ask(link, device);
-      tryOut(link, arena);
+      addReportedFeatures(link, device);
+      addProbedFeatures(link, arena);
 
       int depth = DeviceAttr.MAX_QP_WR.get(device);
       int buffers = DeviceAttr.MAX_SGE.get(device);
@@ -45,7 +45,7 @@ final class Survey {
       if (link == LinkLayer.EFA) {
         depth = Math.min(EfaAttr.MAX_SQ_WR.get(efa), EfaAttr.MAX_RQ_WR.get(efa));
         buffers = Math.min(EfaAttr.MAX_SQ_SGE.get(efa), EfaAttr.MAX_RQ_SGE.get(efa));
-        readBuffers = 0; // It reads only over SRD.
+        readBuffers = 0; // EFA offers READ only on SRD queue pairs.
         reads = 0;
       }
       int messageBytes = PortAttr.MAX_MSG_SZ.get(port);
@@ -78,38 +78,39 @@ final class Survey {
         : LinkLayer.INFINIBAND;
   }
 
-  private void ask(LinkLayer link, long device) {
+  private void addReportedFeatures(LinkLayer link, long device) {
     boolean iwarp = link == LinkLayer.IWARP;
     boolean reliable = link != LinkLayer.EFA;
     int flags = DeviceAttr.DEVICE_CAP_FLAGS.get(device);
     boolean windows = Context.ALLOC_MW.get(nic.context) != 0;
     boolean typeTwo =
         windows && (flags & (DeviceAttr.MEM_WINDOW_TYPE_2A | DeviceAttr.MEM_WINDOW_TYPE_2B)) != 0;
-    offer(Feature.RELIABLE_CONNECTION, reliable);
-    offer(Feature.SEND_IMMEDIATE, !iwarp);
-    offer(Feature.WRITE_IMMEDIATE, iwarp ? nic.provider.hasIwarpWriteImmediate() : reliable);
-    offer(Feature.ATOMICS, DeviceAttr.ATOMIC_CAP.get(device) != DeviceAttr.ATOMIC_NONE);
-    offer(Feature.WINDOW_TYPE_1, windows && (flags & DeviceAttr.MEM_WINDOW) != 0);
+    addIf(Feature.RELIABLE_CONNECTION, reliable);
+    addIf(Feature.SEND_IMMEDIATE, !iwarp);
+    addIf(Feature.WRITE_IMMEDIATE, iwarp ? nic.provider.hasIwarpWriteImmediate() : reliable);
+    addIf(Feature.ATOMICS, DeviceAttr.ATOMIC_CAP.get(device) != DeviceAttr.ATOMIC_NONE);
+    addIf(Feature.WINDOW_TYPE_1, windows && (flags & DeviceAttr.MEM_WINDOW) != 0);
     // A type 2 window has the only kind of key that a program can invalidate.
-    offer(Feature.WINDOW_TYPE_2, typeTwo);
-    offer(Feature.LOCAL_INVALIDATE, typeTwo);
-    offer(Feature.SEND_INVALIDATE, typeTwo);
-    offer(Feature.SHARED_RECEIVE_QUEUE, DeviceAttr.MAX_SRQ.get(device) > 0);
-    offer(Feature.MANUAL_CONNECTION, !iwarp);
-    offer(Feature.DATAGRAM, !iwarp);
-    offer(Feature.MULTICAST, !iwarp && DeviceAttr.MAX_MCAST_GRP.get(device) > 0);
+    addIf(Feature.WINDOW_TYPE_2, typeTwo);
+    addIf(Feature.LOCAL_INVALIDATE, typeTwo);
+    addIf(Feature.SEND_INVALIDATE, typeTwo);
+    addIf(Feature.SHARED_RECEIVE_QUEUE, DeviceAttr.MAX_SRQ.get(device) > 0);
+    addIf(Feature.MANUAL_CONNECTION, !iwarp);
+    addIf(Feature.DATAGRAM, !iwarp);
+    addIf(Feature.MULTICAST, !iwarp && DeviceAttr.MAX_MCAST_GRP.get(device) > 0);
   }
 
-  private void tryOut(LinkLayer link, Arena arena) {
+  private void addProbedFeatures(LinkLayer link, Arena arena) {
     long extendedQueue =
         nic.createExtended(ContextEx.CREATE_CQ_EX, ExtendedPoll.attributes(arena, link, 1, 0));
     if (extendedQueue != 0) {
-      offer(Feature.EXTENDED_POLL, !nic.provider.hasFaultyExtendedCalls());
+      addIf(Feature.EXTENDED_POLL, !nic.provider.hasFaultyExtendedCalls());
       libraries.call(NativeFunction.IBV_DESTROY_CQ, extendedQueue);
     }
     long domain = libraries.create("examine " + nic.name, NativeFunction.IBV_ALLOC_PD, nic.context);
-    // Only a driver that has the call gets as far as refusing the descriptor.
-    offer(
+    // The descriptor is invalid, so this always fails. The errno tells whether the driver has the
+    // call.
+    addIf(
         Feature.DMA_BUF,
         libraries.has(NativeFunction.IBV_REG_DMABUF_MR)
             && libraries.call(NativeFunction.IBV_REG_DMABUF_MR, domain, 0, 0, 0, -1, 0) == 0
@@ -117,7 +118,7 @@ final class Survey {
     long queue = libraries.call(NativeFunction.IBV_CREATE_CQ, nic.context, 2, 0, 0, 0);
     if (queue != 0) {
       ServiceType type = link == LinkLayer.EFA ? ServiceType.DATAGRAM : ServiceType.RELIABLE;
-      offer(Feature.EXTENDED_POST, postsExtended(arena, type, domain, queue));
+      addIf(Feature.EXTENDED_POST, postsExtended(arena, type, domain, queue));
       libraries.call(NativeFunction.IBV_DESTROY_CQ, queue);
     }
     libraries.call(NativeFunction.IBV_DEALLOC_PD, domain);
@@ -144,7 +145,7 @@ final class Survey {
     return extended;
   }
 
-  private void offer(Feature feature, boolean present) {
+  private void addIf(Feature feature, boolean present) {
     if (present) {
       features.add(feature);
     }
