@@ -14,15 +14,10 @@ import org.jspecify.annotations.Nullable;
  * acknowledgement travels alone. Every packet carries one, so usually none has to.
  */
 final class RcTransport {
-  /**
-   * How many turns an acknowledgement waits to be piggybacked on a packet before it is sent alone.
-   */
+  /** The turns that an acknowledgement waits to be piggybacked, before it is sent alone. */
   static final int ACK_DELAY_TURNS = 64;
 
-  /**
-   * The same when the peer is waiting: just long enough for a reply posted by the completion's
-   * handler.
-   */
+  /** The same when the peer is waiting: long enough for a completion handler to post a reply. */
   static final int URGENT_ACK_DELAY_TURNS = 2;
 
   final Requester requester;
@@ -87,9 +82,7 @@ final class RcTransport {
     }
   }
 
-  /**
-   * Lets the port reply first, since a reply carries the acknowledgement and saves an ACK packet.
-   */
+  /** Lets the port reply first, since a reply carries the acknowledgement and saves an ACK. */
   void onBurstEnd() {
     if (port != null && queuePair.fabric.isInProgress()) {
       port.onBurstEnd();

@@ -71,8 +71,7 @@ final class Requester {
   }
 
   void configure(QueuePairAttributes attributes) {
-    // With an initiator depth of 0 a READ is still sent, so that it fails at the peer and does not
-    // wait for ever.
+    // With a depth of 0 a READ is still sent, so that the peer refuses it and it does not hang.
     maxFetches = Math.max(1, attributes.initiatorDepth());
     rnrRetries = attributes.rnrRetryCount();
   }

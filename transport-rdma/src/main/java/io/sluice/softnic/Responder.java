@@ -52,9 +52,7 @@ final class Responder {
   private boolean receiving;
   private @Nullable CompletionStatus refusal;
 
-  /**
-   * Whether requests are dropped, as they are after a refusal. After an RNR, the resend ends that.
-   */
+  /** Requests are dropped after a refusal. If that was an RNR, the resent request ends this. */
   private boolean dropping;
 
   private boolean dead;
@@ -369,9 +367,7 @@ final class Responder {
     refuseAndFail(remote);
   }
 
-  /**
-   * Fails a request that took no receive. No completion can report that, so an async event does.
-   */
+  /** Fails a request that took no receive, and so reports it by an event, not a completion. */
   private void failRequest(CompletionStatus remote) {
     boolean access = remote == CompletionStatus.REM_ACCESS_ERR;
     queuePair.fabric.raise(

@@ -55,8 +55,8 @@ final class SoftPostFailure {
         fabric.device.capabilities().require(missing);
       }
       return new VerbsException(reason, message);
-    } catch (VerbsException refusal) {
-      return refusal;
+    } catch (VerbsException unsupported) {
+      return unsupported;
     }
   }
 }

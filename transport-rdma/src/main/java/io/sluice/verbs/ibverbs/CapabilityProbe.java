@@ -108,8 +108,7 @@ final class CapabilityProbe {
       libraries.call(NativeFunction.IBV_DESTROY_CQ, extendedQueue);
     }
     long domain = libraries.create("examine " + nic.name, NativeFunction.IBV_ALLOC_PD, nic.context);
-    // The descriptor is invalid, so this always fails. The errno tells whether the driver has the
-    // call.
+    // With descriptor -1 this always fails, but the errno tells whether the driver has the call.
     addIf(
         Feature.DMA_BUF,
         libraries.has(NativeFunction.IBV_REG_DMABUF_MR)

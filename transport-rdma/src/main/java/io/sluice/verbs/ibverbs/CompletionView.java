@@ -14,10 +14,7 @@ final class CompletionView implements Completion {
   private final int invalidatedFlags;
   private long at;
 
-  /**
-   * Keeps {@code entries} reachable, so that a view that outlives its queue never reads freed
-   * memory.
-   */
+  /** Keeps {@code entries} reachable, so that a view kept too long never reads freed memory. */
   CompletionView(MemorySegment entries, Provider provider) {
     invalidatedFlags = provider.invalidatedFlags();
     this.entries = entries;

@@ -103,10 +103,7 @@ final class ConnectionManager {
     return track(detached.moveTo(channel), detached.type, null, 0);
   }
 
-  /**
-   * Creates the id that joins groups for {@code endpoint}. Its events are reported as the
-   * endpoint's.
-   */
+  /** Creates the id that joins groups for {@code endpoint}, which its events will name. */
   MulticastMemberships openMemberships(HardwareEndpoint endpoint) {
     InetAddress local = endpoint.localAddress().socket().getAddress();
     MulticastMemberships groups =

@@ -42,8 +42,8 @@ final class HardwareQueuePair extends Resource implements QueuePair {
   private final Set<Group> groups = new HashSet<>();
   // Why the state forbids a post, if it does. Providers do not check the state: some would queue
   // the work and never run it.
-  private @Nullable Refusal sendRefusal;
-  private @Nullable Refusal receiveRefusal;
+  private @Nullable PostError sendError;
+  private @Nullable PostError receiveError;
 
   private record Group(Gid gid, int lid) {}
 
@@ -71,11 +71,11 @@ final class HardwareQueuePair extends Resource implements QueuePair {
 
   /** Notes which posts the new state allows. */
   void onState(QueuePairState state) {
-    sendRefusal = state.compareTo(QueuePairState.READY_TO_SEND) < 0 ? Refusal.NOT_READY : null;
+    sendError = state.compareTo(QueuePairState.READY_TO_SEND) < 0 ? PostError.NOT_READY : null;
     if (sharesReceives) {
-      receiveRefusal = Refusal.SHARED_RECEIVES;
+      receiveError = PostError.SHARED_RECEIVES;
     } else {
-      receiveRefusal = state == QueuePairState.RESET ? Refusal.NOT_READY : null;
+      receiveError = state == QueuePairState.RESET ? PostError.NOT_READY : null;
     }
   }
 
@@ -98,8 +98,8 @@ final class HardwareQueuePair extends Resource implements QueuePair {
 
   @Override
   public int post(SendBatch batch) {
-    if (sendRefusal != null) {
-      failure.set(sendRefusal);
+    if (sendError != null) {
+      failure.set(sendError);
       return 0;
     }
     return sends.post(batch);
@@ -107,8 +107,8 @@ final class HardwareQueuePair extends Resource implements QueuePair {
 
   @Override
   public int post(ReceiveBatch batch) {
-    if (receiveRefusal != null) {
-      failure.set(receiveRefusal);
+    if (receiveError != null) {
+      failure.set(receiveError);
       return 0;
     }
     return receives.post(batch);
@@ -152,7 +152,7 @@ final class HardwareQueuePair extends Resource implements QueuePair {
       Marshal.write(values, attributes);
       QpAttr.QP_STATE.set(values, Codes.code(state));
       // Coming back from a drain or a send error changes nothing but the state.
-      boolean resumes = state == QueuePairState.READY_TO_SEND && sendRefusal == null;
+      boolean resumes = state == QueuePairState.READY_TO_SEND && sendError == null;
       int mask = resumes ? QpMask.STATE : mask(state);
       libraries.run(
           "take a queue pair to " + state, NativeFunction.IBV_MODIFY_QP, live(), values, mask);
@@ -243,8 +243,8 @@ final class HardwareQueuePair extends Resource implements QueuePair {
     if (endpoint != null) {
       endpoint.forgetQueuePair();
     }
-    sendRefusal = Refusal.CLOSED;
-    receiveRefusal = Refusal.CLOSED;
+    sendError = PostError.CLOSED;
+    receiveError = PostError.CLOSED;
     nic.asyncEvents.forget(this);
   }
 }

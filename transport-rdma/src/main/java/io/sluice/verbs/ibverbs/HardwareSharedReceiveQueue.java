@@ -27,7 +27,7 @@ final class HardwareSharedReceiveQueue extends Resource implements SharedReceive
   @Override
   public int post(ReceiveBatch batch) {
     if (isClosed()) {
-      failure.set(Refusal.CLOSED);
+      failure.set(PostError.CLOSED);
       return 0;
     }
     return receives.post(batch);

@@ -20,8 +20,8 @@ final class PostFailure {
     errno = newErrno;
   }
 
-  void set(Refusal refusal) {
-    cause = refusal;
+  void set(PostError error) {
+    cause = error;
   }
 
   void set(Feature missing) {
@@ -36,9 +36,9 @@ final class PostFailure {
         return unsupported;
       }
     }
-    if (cause instanceof Refusal refusal) {
+    if (cause instanceof PostError error) {
       return new VerbsException(
-          Reason.INVALID, "A request was not posted: " + refusal.explanation + ".");
+          Reason.INVALID, "A request was not posted: " + error.explanation + ".");
     }
     if (errno == 0) {
       return new VerbsException(Reason.INVALID, "No post has stopped short on this queue.");

@@ -51,7 +51,7 @@ final class ReceiveQueue {
       at = write(at, batch.get(count));
     }
     if (count < limit) {
-      failure.set(Refusal.TOO_MANY_BUFFERS);
+      failure.set(PostError.TOO_MANY_BUFFERS);
     } else if (count < batch.size()) {
       failure.set(Errno.ENOMEM);
     }

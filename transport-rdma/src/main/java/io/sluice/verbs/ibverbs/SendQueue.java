@@ -115,7 +115,7 @@ final class SendQueue {
   }
 
   private boolean canChain(SendRequest request) {
-    return (operations & Codes.bit(request.operation())) != 0 && refusal(request) == null;
+    return (operations & Codes.bit(request.operation())) != 0 && check(request) == null;
   }
 
   private int ringDoorbell(SendBatch batch, int first, int count) {
@@ -125,31 +125,31 @@ final class SendQueue {
     return area.post(post, pair, count, SendWr.NEXT, failure);
   }
 
-  private @Nullable Refusal refusal(SendRequest request) {
+  private @Nullable PostError check(SendRequest request) {
     Operation operation = request.operation();
     if (request.buffers() > maxBuffers
         || (operation == Operation.READ && request.buffers() > maxReadBuffers)) {
-      return Refusal.TOO_MANY_BUFFERS;
+      return PostError.TOO_MANY_BUFFERS;
     }
     if (request.totalBytes() > maxMessageBytes) {
-      return Refusal.TOO_LONG;
+      return PostError.TOO_LONG;
     }
     if (request.isInline()) {
       if (request.totalBytes() > maxInlineBytes) {
-        return Refusal.INLINE_TOO_LONG;
+        return PostError.INLINE_TOO_LONG;
       }
       if ((INLINABLE & Codes.bit(operation)) == 0 || !ScatterGatherList.canInline(request)) {
-        return Refusal.NOT_INLINABLE;
+        return PostError.NOT_INLINABLE;
       }
     }
     if (isAtomic(operation)
         && (request.totalBytes() != Long.BYTES || request.remoteAddress() % Long.BYTES != 0)) {
-      return Refusal.BAD_ATOMIC;
+      return PostError.BAD_ATOMIC;
     }
     if (datagram
         && !(request.destination() instanceof HardwareAddressHandle handle
             && handle.serves(domain.device))) {
-      return Refusal.NO_DESTINATION;
+      return PostError.NO_DESTINATION;
     }
     return null;
   }
@@ -212,14 +212,14 @@ final class SendQueue {
     if (needed != null && !domain.device.capabilities().has(needed)) {
       failure.set(needed);
     } else if (datagram && (operations & Codes.bit(operation)) == 0) {
-      failure.set(Refusal.NOT_A_SEND);
+      failure.set(PostError.NOT_A_SEND);
     } else if (operation != Operation.BIND_WINDOW) {
-      failure.set(requireNonNull(refusal(request)));
+      failure.set(requireNonNull(check(request)));
     } else if (request.binding().window() instanceof HardwareWindow window
         && window.canBind(domain, request.binding())) {
       return window.bind(pair, post, request, failure) ? 1 : 0;
     } else {
-      failure.set(Refusal.BAD_BINDING);
+      failure.set(PostError.BAD_BINDING);
     }
     return 0;
   }

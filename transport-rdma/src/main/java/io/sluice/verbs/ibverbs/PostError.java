@@ -1,7 +1,7 @@
 package io.sluice.verbs.ibverbs;
 
 /** Why the binding does not hand a request to the provider, which might crash on it. */
-enum Refusal {
+enum PostError {
   CLOSED("its queue is closed. Make a new one"),
   NOT_READY("its queue pair is not ready for it. Connect the queue pair first"),
   SHARED_RECEIVES("its queue pair takes receives from a shared queue. Post it there"),
@@ -16,7 +16,7 @@ enum Refusal {
 
   final String explanation;
 
-  Refusal(String explanation) {
+  PostError(String explanation) {
     this.explanation = explanation;
   }
 }
