@@ -6,11 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Says what each slow request coincided with. */
+/** Puts each slow request down to the stalls that can explain most of its delay. */
 final class Attribution {
   private record Kind(Cause cause, boolean atServer) {}
-
-  private static final Kind UNKNOWN = new Kind(Cause.UNKNOWN, false);
 
   private final Map<Kind, Timeline> timelines =
       new TreeMap<>(Comparator.comparing(Kind::cause).thenComparing(Kind::atServer));
@@ -24,44 +22,42 @@ final class Attribution {
     }
   }
 
-  /**
-   * Groups requests, each given as the span from due to answered, with the commonest cause first.
-   */
-  List<Blame> blame(List<Stall> requests, long medianNanos) {
+  /** Groups requests by cause, with the commonest first. */
+  List<Blame> blame(List<SlowRequests.Times> requests, long medianNanos) {
     Map<Kind, Blame> blames = new LinkedHashMap<>();
-    for (Stall request : requests) {
-      Kind kind = explain(request.startNanos(), request.endNanos(), medianNanos);
-      blames.merge(
-          kind,
-          new Blame(kind.cause(), kind.atServer(), 1, request.endNanos() - request.startNanos()),
-          (a, b) ->
-              new Blame(
-                  a.cause(),
-                  a.atServer(),
-                  a.requests() + 1,
-                  Math.max(a.worstNanos(), b.worstNanos())));
+    for (SlowRequests.Times request : requests) {
+      Blame blame = blame(request, medianNanos);
+      blames.merge(new Kind(blame.cause(), blame.atServer()), blame, Blame::plus);
     }
     return blames.values().stream()
         .sorted(Comparator.comparingLong(Blame::requests).reversed())
         .toList();
   }
 
-  /**
-   * The deepest cause that overlaps the request at least half as much as any other does, and for at
-   * least a tenth of its time beyond the median.
-   */
-  private Kind explain(long start, long end, long medianNanos) {
-    long most = 0;
-    for (Timeline timeline : timelines.values()) {
-      most = Math.max(most, timeline.overlap(start, end));
-    }
-    long enough = Math.max(1, Math.max(most / 2, (end - start - medianNanos) / 10));
+  /** The deepest cause that can explain at least half of the request's time beyond the median. */
+  private Blame blame(SlowRequests.Times request, long medianNanos) {
+    long enough = Math.max(1, (request.latency() - medianNanos) / 2);
     for (Map.Entry<Kind, Timeline> entry : timelines.entrySet()) {
-      if (entry.getValue().overlap(start, end) >= enough) {
-        return entry.getKey();
+      Kind kind = entry.getKey();
+      long explained = explainedNanos(kind, entry.getValue(), request);
+      if (explained >= enough) {
+        return new Blame(kind.cause(), kind.atServer(), 1, request.latency(), explained);
       }
     }
-    return UNKNOWN;
+    return new Blame(Cause.UNKNOWN, false, 1, request.latency(), 0);
+  }
+
+  /** While the callee has a request, nothing that only holds up the generator can delay it. */
+  private static long explainedNanos(Kind kind, Timeline stalls, SlowRequests.Times request) {
+    long unsent = stalls.overlap(request.due(), request.sent());
+    long inFlight = stalls.overlap(request.sent(), request.done());
+    long unseen = stalls.overlap(request.unseenFrom(), request.done());
+    return switch (kind.cause()) {
+      case IN_FLIGHT_LIMIT -> unsent;
+      case OFF_CORE, BUSY -> unsent + (kind.atServer() ? inFlight : unseen);
+      case GC_PAUSE, SAFEPOINT, NO_PEER_CREDIT, NO_CQ_CREDIT, NO_DEMAND, UNKNOWN ->
+          unsent + inFlight;
+    };
   }
 
   /** The union of spans, with a running total so that an overlap takes two look-ups. */

@@ -11,8 +11,8 @@ public enum Cause {
   SAFEPOINT("safepoint"),
   /** The operating system was not running the generator's or the poller's thread. */
   OFF_CORE("thread off its core"),
-  /** That thread had its core, but spent it on one long turn, a page fault or an interrupt. */
-  BUSY("thread busy or interrupted"),
+  /** Code on that thread computed or blocked for one long turn, or an interrupt took its time. */
+  BUSY("thread busy or blocked"),
   /** The peer had no receive posted. */
   NO_PEER_CREDIT("no peer credit"),
   /** The send queue or the completion queue was full. */

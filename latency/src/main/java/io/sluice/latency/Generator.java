@@ -86,7 +86,7 @@ public final class Generator {
     List<Witness> all = new ArrayList<>(witnesses);
     ThreadWitness thread = watchesJvm ? new ThreadWitness() : null;
     if (thread != null) {
-      all.addAll(List.of(thread, new PauseWitness()));
+      all.addAll(List.of(thread, pauseWitness()));
     }
     Map<String, String> allLabels = new LinkedHashMap<>(labels);
     if (connections.size() > 1) {
@@ -103,5 +103,21 @@ public final class Generator {
             all);
     all.forEach(Witness::begin);
     return measurement;
+  }
+
+  /** A trimmed runtime may lack Flight Recorder. The run then notes that causes may be missing. */
+  private static Witness pauseWitness() {
+    if (ModuleLayer.boot().findModule("jdk.jfr").isPresent()) {
+      return new PauseWitness();
+    }
+    return new Witness() {
+      @Override
+      public void begin() {}
+
+      @Override
+      public List<Stall> end() {
+        throw new IllegalStateException("Seeing this JVM's pauses needs the module jdk.jfr.");
+      }
+    };
   }
 }

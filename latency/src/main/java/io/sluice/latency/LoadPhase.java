@@ -7,6 +7,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.AbstractHistogram;
 import org.HdrHistogram.IntCountsHistogram;
+import org.jspecify.annotations.Nullable;
 
 /** One stretch of a run, warm-up or measured: its schedule, and what came back. */
 final class LoadPhase {
@@ -31,6 +32,8 @@ final class LoadPhase {
   private boolean begun;
   private long sent;
   private long received;
+  private long failed;
+  private @Nullable Throwable firstFailure;
 
   /** Requests that fall behind are still sent for {@code catchUpNanos} after the schedule ends. */
   LoadPhase(Load load, long lengthNanos, long catchUpNanos, int maxIntervals) {
@@ -83,6 +86,12 @@ final class LoadPhase {
     answeredInTime += (offset - leastLatencyNanos - lengthNanos - 1) >>> 63;
   }
 
+  void onFailure(Throwable failure) {
+    if (failed++ == 0) {
+      firstFailure = failure;
+    }
+  }
+
   private int intervalAt(long offsetNanos) {
     return Math.clamp(offsetNanos / intervalNanos, 0, intervals.length - 1);
   }
@@ -99,6 +108,18 @@ final class LoadPhase {
     return received;
   }
 
+  long failed() {
+    return failed;
+  }
+
+  @Nullable Throwable firstFailure() {
+    return firstFailure;
+  }
+
+  long unanswered() {
+    return sent - received - failed;
+  }
+
   /** The requests that the whole schedule holds; an estimate, if some were never sent. */
   long scheduled() {
     return sent + (long) Math.ceil(Math.max(0, lengthNanos - dueOffsetNanos) * load.rate() / 1e9);
@@ -109,8 +130,9 @@ final class LoadPhase {
     return answeredInTime * 1e9 / Math.clamp(now - startNanos, 1, lengthNanos);
   }
 
+  /** A failure is an answer too, and a lower rate is no remedy for it. */
   boolean missedRate() {
-    return scheduled() - answeredInTime > Math.max(1, scheduled() * TOLERATED_SHORTFALL);
+    return scheduled() - answeredInTime - failed > Math.max(1, scheduled() * TOLERATED_SHORTFALL);
   }
 
   /** The last whole interval, which another thread may read for a live line. */

@@ -4,9 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -25,7 +23,6 @@ import reactor.core.scheduler.Scheduler;
 public final class Measurement {
   private static final int SENDS_PER_STEP = 64;
   private static final long SAMPLE_NANOS = 20_000;
-  private static final int SLOW_REQUESTS_KEPT = 10_000;
   private static final int MAX_INTERVALS = 100;
   // So that the compiler has seen a phase end and another begin before the measured one does.
   private static final int MIN_WARMUP_PHASES = 8;
@@ -49,7 +46,7 @@ public final class Measurement {
   private final StallCounter[] counters;
   private final List<Witness> witnesses;
   private final List<LoadPhase> phases = new ArrayList<>();
-  private final LongestSpans slowest = new LongestSpans(SLOW_REQUESTS_KEPT);
+  private final SlowRequests slowest = new SlowRequests();
   private final AtomicReference<@Nullable String> stopReason = new AtomicReference<>();
   private final CountDownLatch ended = new CountDownLatch(1);
   private final long originNanos;
@@ -62,7 +59,9 @@ public final class Measurement {
   private int phaseIndex;
   private long nextSampleNanos;
   private long lastStepNanos;
+  private long stepBeforeLastNanos;
   private long atLimitNanos;
+  private boolean warmupTimedOut;
   private @Nullable Run result;
 
   Measurement(
@@ -111,8 +110,10 @@ public final class Measurement {
     if (!requests.hasRoom() && load.isScheduled()) {
       atLimitNanos += now - lastStepNanos;
     }
+    // A reply that came just after its poll is seen only after the next step, so two steps count.
+    requests.collect(current, slowest, stepBeforeLastNanos);
+    stepBeforeLastNanos = lastStepNanos;
     lastStepNanos = now;
-    requests.collect(current, slowest);
     for (int i = 0;
         i < SENDS_PER_STEP && canSend(current, now) && now >= current.nextDueNanos();
         i++) {
@@ -136,7 +137,6 @@ public final class Measurement {
 
   private void begin(LoadPhase next, long now) {
     next.begin(now);
-    slowest.clear();
     nextSampleNanos = now;
     lastStepNanos = now;
   }
@@ -147,21 +147,38 @@ public final class Measurement {
     }
   }
 
-  /** A phase ends only when nothing is in flight, so no backlog of the warm-up is measured. */
+  /** A phase ends only when it has drained or timed out, so no backlog of it is measured. */
   private void windDown(LoadPhase current, long now) {
     boolean drained = requests.inFlight() == 0 && !current.isSending(now);
-    boolean gaveUp =
-        stopReason.get() != null || now - current.endNanos() >= load.timeout().toNanos();
-    if (drained && stopReason.get() == null && phaseIndex + 1 < phases.size()) {
-      // A branch first taken here would cost a recompilation just before the measured part.
-      phaseIndex = Math.max(phaseIndex + 1, skipToPhase);
-      phase = phases.get(phaseIndex);
-    } else if (drained || gaveUp) {
-      sample(now);
-      requests.collect(current, slowest);
-      requests.cancelAll();
-      ended.countDown();
+    boolean stopped = stopReason.get() != null;
+    if (!drained && !stopped && now - current.endNanos() < load.timeout().toNanos()) {
+      return;
     }
+    if (!drained) {
+      requests.collect(current, slowest, stepBeforeLastNanos);
+      requests.cancelAll();
+    }
+    if (stopped || phaseIndex + 1 == phases.size()) {
+      sample(now);
+      ended.countDown();
+    } else {
+      endWarmupPhase(!drained);
+    }
+  }
+
+  private void endWarmupPhase(boolean timedOut) {
+    // A service that goes on losing requests would otherwise cost a time-out in every phase.
+    int following = timedOut && warmupTimedOut ? phases.size() - 1 : phaseIndex + 1;
+    warmupTimedOut |= timedOut;
+    // Only the longest are kept, so those of the warm-up would crowd out the measured part's.
+    slowest.clear();
+    for (StallCounter counter : counters) {
+      counter.forget();
+    }
+    witnesses.forEach(Witness::forget);
+    // A branch first taken here would cost a recompilation just before the measured part.
+    phaseIndex = Math.max(following, skipToPhase);
+    phase = phases.get(phaseIndex);
   }
 
   /**
@@ -192,7 +209,7 @@ public final class Measurement {
               if (step()) {
                 scheduler.schedule(this);
               }
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
               abandon(e);
             }
           }
@@ -221,7 +238,7 @@ public final class Measurement {
               } else {
                 timer.dispose();
               }
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
               abandon(e);
             }
           }
@@ -238,8 +255,8 @@ public final class Measurement {
     return this;
   }
 
-  private void abandon(RuntimeException cause) {
-    stop(message(cause));
+  private void abandon(Throwable cause) {
+    stop(Verdict.message(cause));
     ended.countDown();
   }
 
@@ -292,18 +309,14 @@ public final class Measurement {
     }
     if (result == null) {
       LoadPhase measured = phases.getLast();
-      List<String> notes = new ArrayList<>();
+      List<String> notes = new ArrayList<>(Verdict.notesOnWarmup(warmup()));
       Attribution attribution = new Attribution(stalls(notes));
       List<Interval> intervals = intervals(measured);
       Histogram total = Interval.sum(intervals);
       long median = total.getValueAtPercentile(50);
       long slow = Math.max(median + 1, total.lowestEquivalentValue(total.getValueAtPercentile(99)));
-      List<Stall> slowRequests =
-          slowest.as(Cause.UNKNOWN).stream()
-              .filter(
-                  request ->
-                      measured.hasBegun() && request.endNanos() - request.startNanos() >= slow)
-              .toList();
+      List<SlowRequests.Times> slowRequests =
+ measured.hasBegun() ? slowest.atLeast(slow) : List.of();
       result =
           new Run(
               new Summary(
@@ -315,19 +328,23 @@ public final class Measurement {
                   measured.sent(),
                   measured.received(),
                   measured.rateAchieved(lastStepNanos),
-                  problems(measured),
+                  Verdict.problems(load, measured, stopReason.get(), lastStepNanos),
                   notes,
                   attribution.blame(slowRequests, median)),
               intervals,
-              phases.subList(0, phases.size() - 1).stream()
+              warmup().stream()
                   .flatMap(each -> intervals(each).stream())
                   .toList());
     }
     return result;
   }
 
+  private List<LoadPhase> warmup() {
+    return phases.subList(0, phases.size() - 1);
+  }
+
   private Load loadAsRun() {
-    long skipped = phases.subList(0, phaseIndex).stream().filter(each -> !each.hasBegun()).count();
+    long skipped = warmup().stream().filter(each -> !each.hasBegun()).count();
     return load.withWarmup(load.warmup().minusNanos(skipped * warmupPhaseNanos));
   }
 
@@ -345,51 +362,9 @@ public final class Measurement {
         stalls.addAll(witness.end());
       } catch (RuntimeException e) {
         // A dead server cannot say what it saw, and the latencies still stand.
-        notes.add("Some causes may be missing: " + message(e));
+        notes.add("Some causes may be missing: " + Verdict.message(e));
       }
     }
     return stalls;
-  }
-
-  private List<String> problems(LoadPhase measured) {
-    List<String> problems = new ArrayList<>();
-    String stopped = stopReason.get();
-    Throwable failure = requests.firstFailure();
-    if (stopped != null) {
-      problems.add("It stopped early: " + stopped);
-    }
-    if (failure != null) {
-      problems.add(
-          String.format(
-              Locale.ROOT,
-              "%s failed, the first with: %s",
-              count(requests.failed()),
-              message(failure)));
-    }
-    if (requests.inFlight() > 0) {
-      problems.add(
-          stopped == null
-              ? "It lost " + count(requests.inFlight()) + ": no answer came before the time-out."
-              : "It left " + count(requests.inFlight()) + " unanswered.");
-    }
-    if (measured.received() == 0) {
-      problems.add("No request was measured.");
-    } else if (stopped == null && load.isScheduled() && measured.missedRate()) {
-      problems.add(
-          String.format(
-              Locale.ROOT,
-              "It missed its rate: %,.0f of %,.0f requests a second were answered. Lower the rate.",
-              measured.rateAchieved(lastStepNanos),
-              load.rate()));
-    }
-    return problems;
-  }
-
-  private static String count(long requests) {
-    return String.format(Locale.ROOT, requests == 1 ? "%d request" : "%,d requests", requests);
-  }
-
-  private static String message(Throwable thrown) {
-    return Objects.requireNonNullElse(thrown.getMessage(), thrown.toString());
   }
 }

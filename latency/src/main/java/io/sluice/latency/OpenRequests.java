@@ -27,8 +27,6 @@ final class OpenRequests {
   private @Nullable Request free;
   private int inFlight;
   private int nextConnection;
-  private long failed;
-  private @Nullable Throwable firstFailure;
 
   OpenRequests(List<Supplier<? extends Mono<?>>> connections, Load load, LongSupplier clock) {
     this.connections = connections;
@@ -54,14 +52,6 @@ final class OpenRequests {
     return inFlight;
   }
 
-  long failed() {
-    return failed;
-  }
-
-  @Nullable Throwable firstFailure() {
-    return firstFailure;
-  }
-
   void send(long dueNanos) {
     Request request = free;
     if (request == null) {
@@ -75,7 +65,9 @@ final class OpenRequests {
       nextConnection = (nextConnection + 1) % connections.size();
     }
     inFlight++;
-    request.dueNanos = scheduled ? dueNanos : clock.getAsLong();
+    request.sender = Thread.currentThread();
+    request.sentNanos = clock.getAsLong();
+    request.dueNanos = scheduled ? dueNanos : request.sentNanos;
     Mono<?> call;
     try {
       call = requireNonNull(connections.get(request.connection).get(), "The call returned null.");
@@ -85,45 +77,70 @@ final class OpenRequests {
     call.subscribe(request);
   }
 
-  /** Records the requests that have ended since the last call. */
-  void collect(LoadPhase phase, LongestSpans slowest) {
+  /**
+   * Records the requests that have ended since the last call.
+   *
+   * @param polledNanos a time when the generator's thread would have seen any reply that was ready
+   */
+  void collect(LoadPhase phase, SlowRequests slowest, long polledNanos) {
     Request request = ended.get() == null ? null : ended.getAndSet(null);
     while (request != null) {
-      if (request.failure == null) {
-        phase.onReply(request.dueNanos, request.doneNanos);
-        slowest.offer(request.dueNanos, request.doneNanos - request.dueNanos);
-      } else if (failed++ == 0) {
-        firstFailure = request.failure;
-      }
       Request following = request.next;
-      request.failure = null;
-      request.subscription.lazySet(null);
-      request.next = free;
-      free = request;
-      inFlight--;
+      if (!request.cancelled) {
+        request.recordIn(phase, slowest, polledNanos);
+        release(request);
+      }
       request = following;
     }
   }
 
+  private void release(Request request) {
+    request.failure = null;
+    request.subscription.lazySet(null);
+    request.next = free;
+    free = request;
+    inFlight--;
+  }
+
+  /** Gives up on all that are in flight. One may still end, so none is used again. */
   void cancelAll() {
     for (Request request : all) {
+      request.cancelled = true;
       Subscription subscription = request.subscription.getAndSet(null);
       if (subscription != null) {
         subscription.cancel();
       }
     }
+    all.clear();
+    free = null;
+    inFlight = 0;
   }
 
   private final class Request implements CoreSubscriber<Object> {
     final AtomicReference<@Nullable Subscription> subscription = new AtomicReference<>();
     int connection;
     long dueNanos;
+    long sentNanos;
     long doneNanos;
+    boolean endedOnSender;
+    boolean cancelled;
+    @Nullable Thread sender;
     @Nullable Throwable failure;
     @Nullable Request next;
 
     Request(int connection) {
       this.connection = connection;
+    }
+
+    void recordIn(LoadPhase phase, SlowRequests slowest, long polledNanos) {
+      if (failure != null) {
+        phase.onFailure(failure);
+        return;
+      }
+      phase.onReply(dueNanos, doneNanos);
+      // A reply on another thread is timed there, so it never waits for the generator's.
+      long unseenFrom = endedOnSender ? Math.max(sentNanos, polledNanos) : doneNanos;
+      slowest.offer(dueNanos, sentNanos, unseenFrom, doneNanos);
     }
 
     @Override
@@ -144,6 +161,7 @@ final class OpenRequests {
     @Override
     public void onComplete() {
       doneNanos = clock.getAsLong();
+      endedOnSender = Thread.currentThread().equals(sender);
       do {
         next = ended.get();
       } while (!ended.compareAndSet(next, this));

@@ -28,7 +28,7 @@ record Plotted(
 
   record Moment(double seconds, long p99, long max) {}
 
-  record Share(String cause, long requests, long worst) {}
+  record Share(String cause, long requests, long worst, long explained) {}
 
   /** What a saved run knows and a plain log does not. */
   record Measured(
@@ -65,7 +65,7 @@ record Plotted(
             run.rateAchieved(),
             run.problems(),
             run.causes().stream()
-                .map(blame -> new Share(blame.description(), blame.requests(), blame.worstNanos()))
+                .map(blame -> new Share(blame.description(), blame.requests(), blame.worstNanos(), blame.explainedNanos()))
                 .toList()));
   }
 

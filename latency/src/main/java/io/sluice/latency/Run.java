@@ -44,7 +44,7 @@ public final class Run {
     RunFolder.write(this, folder);
   }
 
-  /** What was asked for, less any warm-up that {@link Measurement#endWarmup} left out. */
+  /** What was asked for, less any warm-up that did not take place. */
   public Load load() {
     return summary.load().restore();
   }
@@ -79,7 +79,7 @@ public final class Run {
     return summary.rateAchieved();
   }
 
-  /** Whether it ran to its end, kept its rate, and had every request answered. */
+  /** Whether its measured part ran to its end, kept its rate, and had every request answered. */
   public boolean isValid() {
     return summary.problems().isEmpty();
   }
@@ -89,7 +89,12 @@ public final class Run {
     return summary.problems();
   }
 
-  /** What the slowest 1% of requests (10,000 at most) coincided with, the commonest first. */
+  /** Remarks that leave the run valid, such as failures in its warm-up. */
+  public List<String> notes() {
+    return summary.notes();
+  }
+
+  /** What the slowest 1% of requests (10,000 at most) are put down to, the commonest first. */
   public List<Blame> causes() {
     return summary.causes();
   }
@@ -158,19 +163,25 @@ public final class Run {
       text.append(String.format(Locale.ROOT, "  max     %,14.2f us%n", percentileNanos(100) / 1e3));
     }
     if (causes().stream().anyMatch(blame -> blame.cause() != Cause.UNKNOWN)) {
-      text.append(String.format("The slowest requests coincided with:%n"));
+      text.append(String.format("The slowest requests are put down to:%n"));
       for (Blame blame : causes()) {
         text.append(
             String.format(
                 Locale.ROOT,
-                "  %,7d  %-36s worst %,.2f us%n",
+                "  %,7d  %-36s worst %,.2f us%s%n",
                 blame.requests(),
                 blame.description(),
-                blame.worstNanos() / 1e3));
+                blame.worstNanos() / 1e3, explainedPart(blame)));
       }
     }
-    summary.notes().forEach(note -> text.append(String.format("%s%n", note)));
+    notes().forEach(note -> text.append(String.format("%s%n", note)));
     problems().forEach(problem -> text.append(String.format("INVALID: %s%n", problem)));
     return text.toString().stripTrailing();
+  }
+
+  private static String explainedPart(Blame blame) {
+    return blame.explainedNanos() == 0
+        ? ""
+        : String.format(Locale.ROOT, ", of which it explains %,.2f us", blame.explainedNanos() / 1e3);
   }
 }

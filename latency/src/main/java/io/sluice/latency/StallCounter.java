@@ -43,6 +43,11 @@ final class StallCounter {
     }
   }
 
+  void forget() {
+    stalls.clear();
+    openLength = 0;
+  }
+
   List<Stall> stalls() {
     close();
     return stalls.as(cause);

@@ -128,19 +128,19 @@ function plotRates() {
 }
 
 function showCauses() {
-  const explained = runs.filter((run) => run.measured?.causes.length > 0);
-  if (explained.length === 0) add(byId("causes"), "p", "None of these runs recorded causes.");
-  for (const run of explained) {
+  const blamed = runs.filter((run) => run.measured?.causes.length > 0);
+  if (blamed.length === 0) add(byId("causes"), "p", "None of these runs recorded causes.");
+  for (const run of blamed) {
     addName(byId("causes"), "h3", run);
     const table = add(byId("causes"), "table");
     const total = run.measured.causes.reduce((sum, share) => sum + share.requests, 0);
-    for (const { cause, requests, worst } of run.measured.causes) {
+    for (const { cause, requests, worst, explained } of run.measured.causes) {
       const row = add(table, "tr");
       add(row, "td", cause);
       const bar = add(add(row, "td"), "div", "", "bar");
       Object.assign(bar.style, { width: (100 * requests) / total + "%", background: run.color });
       add(row, "td", count(requests) + " of " + count(total));
-      add(row, "td", "worst " + time(worst));
+      add(row, "td", "worst " + time(worst) + (explained ? ", of which it explains " + time(explained) : ""));
     }
   }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +21,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Operators;
 import reactor.core.scheduler.Schedulers;
 
 class GeneratorTest {
@@ -132,6 +135,86 @@ class GeneratorTest {
     assertThat(run.percentileNanos(100)).isEqualTo(MICRO);
     assertThat(run.warmupHistogram().getTotalCount()).isEqualTo(2000);
     assertThat(run.warmupHistogram().getMaxValue()).isCloseTo(50 * MILLI, withinPercentage(0.1));
+  }
+
+  @Test
+  void failuresInTheWarmupAreOnlyNoted() {
+    Run run = service.run(failingFirst(10), Load.even(200));
+
+    assertThat(run.problems()).isEmpty();
+    assertThat(run.notes())
+        .containsExactly("In the warm-up, 10 requests failed, the first with: call 1");
+  }
+
+  @Test
+  void failuresAreCountedFromTheMeasuredPartAndAreNoMissedRate() {
+    Run run = service.run(failingFirst(400 + 100), Load.even(200));
+    assertThat(run.problems()).containsExactly("100 requests failed, the first with: call 401");
+  }
+
+  private static Generator failingFirst(int failures) {
+    AtomicInteger calls = new AtomicInteger();
+    return Generator.calling(
+        () ->
+            calls.incrementAndGet() <= failures
+                ? Mono.error(new IOException("call " + calls))
+                : Mono.just(1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aRequestLostInTheWarmupIsOnlyNotedEvenIfItEndsLater(boolean scheduled) {
+    Mono<Void> deafToCancel =
+        new Mono<>() {
+          @Override
+          public void subscribe(CoreSubscriber<? super Void> subscriber) {
+            subscriber.onSubscribe(Operators.emptySubscription());
+            service.call(_ -> 14 * SECOND).subscribe(null, null, subscriber::onComplete);
+          }
+        };
+    Generator generator =
+        Generator.calling(
+            () -> service.now() == 0 ? deafToCancel : service.call(now -> now + MILLI));
+
+    Run run = service.run(generator, scheduled ? Load.even(1000) : Load.oneAtATime());
+
+    assertThat(run.problems()).isEmpty();
+    assertThat(run.notes()).containsExactly("In the warm-up, 1 request had no answer.");
+    assertThat(run.received()).isEqualTo(run.sent()).isEqualTo(5000);
+    assertThat(run.percentileNanos(100)).isCloseTo(MILLI, withinPercentage(0.1));
+    assertThat(run.load().warmup()).hasSeconds(2);
+  }
+
+  @Test
+  void aSecondTimeOutEndsTheWarmup() {
+    Run run = service.run(Generator.calling(Mono::never), Load.even(100));
+
+    assertThat(run.load().warmup()).hasMillis(500);
+    assertThat(run.notes()).containsExactly("In the warm-up, 50 requests had no answer.");
+    assertThat(run.problems()).first().asString().startsWith("It lost 500 requests");
+  }
+
+  @Test
+  void aRunStoppedInItsWarmupClaimsNoMoreOfIt() {
+    Measurement measurement =
+        Generator.calling(Mono::empty).clock(service::now).start(Load.even(100));
+    measurement.stop("enough");
+    assertThat(service.drive(measurement).load().warmup()).hasMillis(250);
+  }
+
+  @Test
+  void anErrorInACallEndsARunOnAScheduler() throws InterruptedException {
+    Measurement measurement =
+        Generator.calling(
+                () -> {
+                  throw new AssertionError("broken");
+                })
+            .withoutJvmWatch()
+            .start(Load.even(100))
+            .spinOn(Schedulers.single());
+
+    assertThat(measurement.await(Duration.ofSeconds(60))).isTrue();
+    assertThat(measurement.result().problems()).contains("It stopped early: broken");
   }
 
   @Test

@@ -38,6 +38,18 @@ class SavedRunTest {
     assertThat(folder.resolve("latency.hgrm")).content().contains("1/(1-Percentile)", "#[Max");
   }
 
+  @Test
+  void keepsHowMuchEachCauseExplains() throws IOException {
+    VirtualService service = new VirtualService();
+    Generator generator =
+        Generator.calling(() -> service.call(now -> now + (now == 0 ? 900 : 1) * MICRO))
+            .watch(CausesTest.seeing(new Stall(Cause.GC_PAUSE, true, 0, 700 * MICRO)));
+    service.run(generator, lasting(Load.even(100), 1)).save(folder.resolve("paused"));
+
+    assertThat(Run.open(folder.resolve("paused")).causes())
+        .containsExactly(new Blame(Cause.GC_PAUSE, true, 1, 900 * MICRO, 700 * MICRO));
+  }
+
   /** A real run of the first format. Never save it again: users hold files like it. */
   @Test
   void opensFormatVersionOne() throws Exception {
@@ -55,7 +67,7 @@ class SavedRunTest {
     assertThat(old.rateAchieved()).isEqualTo(4999);
     assertThat(old.percentileNanos(99)).isEqualTo(30_048_255);
     assertThat(old.warmupHistogram().getTotalCount()).isPositive();
-    assertThat(old.causes()).contains(new Blame(Cause.NO_PEER_CREDIT, false, 49, 39_569_178));
+    assertThat(old.causes()).contains(new Blame(Cause.NO_PEER_CREDIT, false, 49, 39_569_178, 0));
     assertThat(new Report().add(saved).html()).contains("client: no peer credit");
   }
 

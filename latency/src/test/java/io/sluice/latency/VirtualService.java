@@ -32,6 +32,11 @@ final class VirtualService {
     return now;
   }
 
+  /** Lets time pass with no step of the generator. */
+  void skipTo(long time) {
+    now = time;
+  }
+
   Mono<Void> call(LongUnaryOperator answerAt) {
     return Mono.create(sink -> replies.add(new Reply(answerAt.applyAsLong(now), sink::success)));
   }

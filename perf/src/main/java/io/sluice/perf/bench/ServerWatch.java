@@ -31,8 +31,8 @@ final class ServerWatch implements Runnable {
   Flux<List<Stall>> during(Flux<?> run) {
     return Flux.concat(
             offPoller(this::begin),
-            // The run ends on the poller, so no turn is under way when the stalls are read.
-            run.then(Mono.fromRunnable(() -> ended = true)).then(offPoller(this::end)))
+            // The run signals on the poller, so no turn is under way when the stalls are touched.
+            run.doOnNext(_ -> turns.forget()).then(Mono.fromRunnable(() -> ended = true)).then(offPoller(this::end)))
         .doFinally(_ -> offPoller(this::release).onErrorComplete().subscribe());
   }
 

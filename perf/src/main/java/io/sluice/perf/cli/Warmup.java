@@ -72,7 +72,7 @@ public record Warmup(Duration time, EndReason ending) {
       case LIMIT_HIT ->
           warmed
               + " and hit the limit before the compilers rested; a longer --warmup may give better figures";
-      case LOAD_ENDED -> warmed + ", until the run was cut short";
+      case LOAD_ENDED -> warmed + ", until it was cut short";
     };
   }
 }

@@ -118,17 +118,22 @@ public final class Pinger {
         follow(measurement, load, Duration.ofDays(1));
       }
       Run run = measurement.result();
-      // The load goes on for a moment after the compilers rest, and the run knows how long.
-      return new WarmedRun(
-          run,
-          warmup.ending() == Warmup.EndReason.COMPILERS_RESTED
-              ? new Warmup(run.load().warmup(), warmup.ending())
-              : warmup);
+      return new WarmedRun(run, asItRan(warmup, run.load().warmup()));
     } finally {
       Tty.clear();
       stopping.dispose();
       prepared.forEach(each -> each.resources().dispose());
     }
+  }
+
+  /** The load goes on for a moment after the compilers rest, and may end before a given time. */
+  private static Warmup asItRan(Warmup planned, Duration ran) {
+    return switch (planned.ending()) {
+      case COMPILERS_RESTED -> new Warmup(ran, planned.ending());
+      case TIME_GIVEN ->
+          ran.equals(planned.time()) ? planned : new Warmup(ran, Warmup.EndReason.LOAD_ENDED);
+      case LIMIT_HIT, LOAD_ENDED -> planned;
+    };
   }
 
   static Generator watchStalls(Generator generator, List<Connection> connections) {

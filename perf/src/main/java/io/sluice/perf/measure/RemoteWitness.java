@@ -22,7 +22,7 @@ final class RemoteWitness implements Witness {
   private record Skew(long atNanos, long nanos, long roundTripNanos) {}
 
   private final Connection connection;
-  private Sinks.Empty<Integer> run = Sinks.empty();
+  private Sinks.Many<Integer> run = Sinks.many().unicast().onBackpressureBuffer();
   private Flux<List<Stall>> reports = Flux.empty();
   private Skew before = new Skew(0, 0, 0);
 
@@ -32,16 +32,21 @@ final class RemoteWitness implements Witness {
 
   @Override
   public void begin() {
-    run = Sinks.empty();
-    reports = connection.channel(Bench.WATCH, run.asMono()).cache();
+    run = Sinks.many().unicast().onBackpressureBuffer();
+    reports = connection.channel(Bench.WATCH, run.asFlux()).cache();
     before = skew();
     reports.blockFirst();
   }
 
   @Override
+  public void forget() {
+    run.tryEmitNext(0);
+  }
+
+  @Override
   public List<Stall> end() {
     Skew after = skew();
-    run.tryEmitEmpty();
+    run.tryEmitComplete();
     // The clocks of two hosts drift apart by microseconds each second.
     double drift = (double) (after.nanos() - before.nanos()) / (after.atNanos() - before.atNanos());
     return Nodes.await(reports.last()).stream()

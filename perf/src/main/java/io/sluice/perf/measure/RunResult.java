@@ -22,8 +22,9 @@ record RunResult(
     long maxNs,
     List<String> tooFewSamples,
     List<String> problems,
+    List<String> notes,
     List<CauseShare> causes) {
-  record CauseShare(String cause, boolean atServer, long requests, long worstNs) {}
+  record CauseShare(String cause, boolean atServer, long requests, long worstNs, long explainedNs) {}
 
   static RunResult of(Pinger.WarmedRun warmed, PingOperation operation, int size) {
     Run run = warmed.run();
@@ -48,6 +49,7 @@ record RunResult(
             .map(percentile -> "p" + percentile.replace(".", "") + "_ns")
             .toList(),
         run.problems(),
+        run.notes(),
         run.causes().stream()
             .map(
                 blame ->
@@ -55,7 +57,7 @@ record RunResult(
                         blame.cause().name(),
                         blame.atServer(),
                         blame.requests(),
-                        blame.worstNanos()))
+                        blame.worstNanos(), blame.explainedNanos()))
             .toList());
   }
 }
