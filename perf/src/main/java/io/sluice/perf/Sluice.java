@@ -5,6 +5,7 @@ import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Quantities;
 import io.sluice.perf.compare.CompareCommand;
 import io.sluice.perf.demo.DemoCommand;
+import io.sluice.perf.files.FileNames;
 import io.sluice.perf.measure.PingCommand;
 import io.sluice.perf.measure.ReportCommand;
 import io.sluice.perf.measure.StreamCommand;
@@ -14,10 +15,12 @@ import io.sluice.perf.transfer.RecvCommand;
 import io.sluice.perf.transfer.SendCommand;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Scheme;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExecutionException;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
@@ -74,6 +77,7 @@ public final class Sluice {
         .setOverwrittenOptionsAllowed(true)
         .registerConverter(Duration.class, Quantities::time)
         .registerConverter(Address.class, Sluice::address)
+        .registerConverter(Path.class, FileNames::parse)
         .setExecutionStrategy(sluice::execute)
         .setParameterExceptionHandler((wrong, _) -> explainUsage(wrong))
         .setExecutionExceptionHandler((failure, command, _) -> sluice.explain(failure, command));
@@ -85,7 +89,13 @@ public final class Sluice {
         .putIfAbsent(
             "java.util.logging.SimpleFormatter.format",
             verbose ? "log: %5$s%6$s%n" : "log: %5$s (--verbose shows the stack)%n");
-    return new RunLast().execute(parsed);
+    int status = new RunLast().execute(parsed);
+    try {
+      Failure.requireOutputWritten();
+    } catch (Failure e) {
+      throw new ExecutionException(parsed.commandSpec().commandLine(), e.toString(), e);
+    }
+    return status;
   }
 
   private static Address address(String text) {

@@ -6,8 +6,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.sluice.perf.cli.Jvm;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,9 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.jar.Attributes;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -70,6 +76,48 @@ final class Commands implements BeforeEachCallback, AfterEachCallback {
         builder -> builder.command().addAll(0, List.of("sh", "-c", shell + "; exec \"$@\"", "sh")));
   }
 
+  /** Starts a bash script that stops at its first failure. Its {@code sluice} is the archive's. */
+  Running script(String lines) throws IOException {
+    Path bin = file("archive/bin");
+    if (!Files.exists(bin)) {
+      unpackArchive(Files.createDirectories(bin), Files.createDirectory(file("archive/libexec")));
+    }
+    return start(
+        "",
+        builder -> {
+          List<String> flags = builder.command().subList(1, builder.command().indexOf("-cp"));
+          builder
+              .environment()
+              .putAll(
+                  Map.of(
+                      "JAVA_HOME", System.getProperty("java.home"),
+                      "JAVA_OPTS", String.join(" ", flags),
+                      "PATH", bin + ":" + System.getenv("PATH")));
+          builder
+              .command("bash", "-ec", lines)
+              .redirectOutput(file(started.size() + ".out").toFile());
+        });
+  }
+
+  /** The archive's own scripts and options, around a jar that points at the classes under test. */
+  private static void unpackArchive(Path bin, Path libexec) throws IOException {
+    Path launcher = Files.copy(Path.of("src/archive/sluice"), bin.resolve("sluice"));
+    assertThat(launcher.toFile().setExecutable(true)).isTrue();
+    for (String part : List.of("../tools/jdk25.sh", "../tools/launch.sh", "jvm.options")) {
+      Files.copy(Path.of(part), libexec.resolve(Path.of(part).getFileName()));
+    }
+    Manifest manifest = new Manifest();
+    Attributes main = manifest.getMainAttributes();
+    main.put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    main.put(Attributes.Name.MAIN_CLASS, Sluice.class.getName());
+    main.put(
+        Attributes.Name.CLASS_PATH,
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+            .map(entry -> Path.of(entry).toUri().toString())
+            .collect(Collectors.joining(" ")));
+    new JarOutputStream(Files.newOutputStream(libexec.resolve("sluice.jar")), manifest).close();
+  }
+
   /** Starts a command on a pseudo-terminal, all of whose screen becomes its output. */
   Running startOnTerminal(String words) throws IOException {
     assumeTrue(Files.isExecutable(SCRIPT), "A pseudo-terminal needs script, of util-linux.");
@@ -101,6 +149,7 @@ final class Commands implements BeforeEachCallback, AfterEachCallback {
             "-Xmx64m",
             "-XX:TieredStopAtLevel=1",
             "-XX:-UsePerfData",
+            "--add-opens=java.base/java.io=ALL-UNNAMED",
             "--sun-misc-unsafe-memory-access=allow",
             "-Djava.io.tmpdir=" + folder));
     builder.environment().put("SLUICE_SHM_DIR", file("shm").toString());
@@ -166,7 +215,7 @@ final class Commands implements BeforeEachCallback, AfterEachCallback {
 
     private static String read(Path file) {
       try {
-        return Files.readString(file);
+        return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

@@ -192,6 +192,8 @@ class TransferTest {
     assertThat(recv.process().waitFor()).isNotZero();
     assertThat(sluice.file("copy")).doesNotExist();
     assertThat(partialFiles()).hasSize(signal.equals("KILL") ? 1 : 0);
+
+    carry("shm://again", Files.createFile(sluice.file("empty")));
   }
 
   @Test
@@ -223,6 +225,7 @@ class TransferTest {
     sluice.start("ping " + recv.address()).fails(1, "is not 'sluice serve'");
     Running send = sendingTo(recv);
     sluice.start("send shm://files " + MODULES).fails(1, "another sender");
+    sluice.start("recv shm://files copy").fails(1, "in use");
 
     send.process().getOutputStream().close();
 

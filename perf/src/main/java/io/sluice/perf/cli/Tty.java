@@ -1,7 +1,6 @@
 package io.sluice.perf.cli;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A line on standard error that is redrawn in place, and only on a terminal. */
@@ -10,7 +9,7 @@ public final class Tty {
   // A line that wrapped could not be erased.
   private static final String WRAP_OFF = "\033[?7l";
   private static final String WRAP_ON = "\033[?7h";
-  private static final boolean PRESENT = isTerminal(2) && !"dumb".equals(System.getenv("TERM"));
+  private static final boolean PRESENT = isTerminal(Path.of("/proc/self/fd/2")) && !"dumb".equals(System.getenv("TERM"));
 
   private static boolean showing;
   private static boolean exiting;
@@ -26,14 +25,6 @@ public final class Tty {
   /** Whether a person is likely to be watching standard error. */
   public static boolean isPresent() {
     return PRESENT;
-  }
-
-  public static boolean isStandardInput() {
-    return isTerminal(0);
-  }
-
-  public static boolean isStandardOutput() {
-    return isTerminal(1);
   }
 
   /** Replaces the live line. */
@@ -59,12 +50,12 @@ public final class Tty {
     clear();
   }
 
-  // System.console() needs both standard input and output, which a transfer usually redirects.
-  private static boolean isTerminal(int descriptor) {
+  /** {@link System#console} needs standard input and output, which a transfer usually redirects. */
+  public static boolean isTerminal(Path file) {
     try {
-      String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString();
+      String device = file.toRealPath().toString();
       return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
-    } catch (IOException notLinux) {
+    } catch (IOException pipeOrSocket) {
       return false;
     }
   }

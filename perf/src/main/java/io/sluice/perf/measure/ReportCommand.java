@@ -2,6 +2,9 @@ package io.sluice.perf.measure;
 
 import io.sluice.latency.Report;
 import io.sluice.perf.cli.Failure;
+import io.sluice.perf.files.FileDestination;
+import io.sluice.perf.files.FileNames;
+import io.sluice.perf.files.FileSource;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -40,6 +43,7 @@ public final class ReportCommand implements Callable<Integer> {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "PAGE",
+ converter = FileNames.OfFile.class,
       description = "Where to write the page; - for standard output.")
   private Path output = Path.of("report.html");
 
@@ -53,18 +57,19 @@ public final class ReportCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Report report = new Report();
     for (Path file : files) {
+      FileSource.refuseClosedDescriptor(file);
       report.add(file, unit.time);
       if (Files.exists(output) && Files.isSameFile(file, output)) {
         throw new Failure("The page would overwrite " + file + ". Give another --output.");
       }
     }
-    if (output.toString().equals("-")) {
-      System.out.write(report.html().getBytes(StandardCharsets.UTF_8));
-    } else {
-      Files.writeString(output, report.html());
-      System.out.println(output);
+    try (FileDestination page = FileDestination.open(output)) {
+      page.write(report.html().getBytes(StandardCharsets.UTF_8));
+      page.commit();
+      if (!page.isStandardOutput()) {
+        System.out.println(output);
+      }
     }
-    Failure.requireOutputWritten();
     return 0;
   }
 }

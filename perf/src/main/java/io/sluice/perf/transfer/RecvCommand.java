@@ -8,7 +8,8 @@ import io.sluice.Settings;
 import io.sluice.SluiceException;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Nodes;
-import io.sluice.perf.cli.Tty;
+import io.sluice.perf.files.FileDestination;
+import io.sluice.perf.files.FileNames;
 import io.sluice.verbs.Address;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,8 +41,9 @@ public final class RecvCommand implements Callable<Integer> {
       index = "1",
       arity = "0..1",
       paramLabel = "FILE",
+ converter = FileNames.OfFile.class,
       description = "Where to write; - is standard output.")
-  private Path file = Path.of("-");
+  private Path file = FileNames.STANDARD;
 
   @Mixin private Nodes nodes = new Nodes(Settings.Idle.SLEEP);
 
@@ -51,7 +53,7 @@ public final class RecvCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     try (FileDestination destination =
-            isPiped() ? FileDestination.standardOutput() : FileDestination.file(file);
+            FileDestination.open(file);
         Node node = nodes.create()) {
       Server server =
           nodes.serve(
@@ -76,10 +78,6 @@ public final class RecvCommand implements Callable<Integer> {
     return 0;
   }
 
-  private boolean isPiped() {
-    return file.toString().equals("-");
-  }
-
   private Mono<Long> admit(CallInfo call, Flux<byte[]> chunks) {
     String length = call.headers().getOrDefault(FileTransfer.LENGTH, "");
     return sender.complete(
@@ -95,7 +93,7 @@ public final class RecvCommand implements Callable<Integer> {
 
   private String receive(AcceptedSender from, FileDestination destination) {
     try (FileTransfer transfer =
-        new FileTransfer(from.length(), isPiped() && Tty.isStandardOutput())) {
+        new FileTransfer(from.length(), destination.isTerminal())) {
       for (byte[] chunk : from.chunks().toIterable(FileTransfer.CHUNKS_AHEAD)) {
         destination.write(chunk);
         transfer.add(chunk);

@@ -7,13 +7,10 @@ import io.sluice.SluiceException;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Nodes;
-import io.sluice.perf.cli.Tty;
+import io.sluice.perf.files.FileNames;
+import io.sluice.perf.files.FileSource;
 import io.sluice.verbs.Address;
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.Callable;
@@ -34,27 +31,22 @@ public final class SendCommand implements Callable<Integer> {
       index = "1",
       arity = "0..1",
       paramLabel = "FILE",
+ converter = FileNames.OfFile.class,
       description = "What to send; - is standard input.")
-  private Path file = Path.of("-");
+  private Path file = FileNames.STANDARD;
 
   @Mixin private Nodes nodes = new Nodes(Settings.Idle.SLEEP);
 
   @Override
   public Integer call() throws IOException {
-    boolean piped = file.toString().equals("-");
-    if (!piped && Files.isDirectory(file)) {
-      throw new Failure(file + " is a folder. Send one file, or pipe in an archive made by tar.");
-    }
-    long length =
-        !piped && Files.isRegularFile(file) ? Files.size(file) : FileTransfer.UNKNOWN_LENGTH;
     String summary;
-    try (InputStream input =
-            piped ? new FileInputStream(FileDescriptor.in) : Files.newInputStream(file);
+    try (FileSource input = FileSource.open(file);
         Node node = nodes.create()) {
+      long length = input.size().orElse(FileTransfer.UNKNOWN_LENGTH);
       Caller receiver =
           Nodes.connect(node, address, "recv")
               .withHeader(FileTransfer.LENGTH, Long.toString(length));
-      boolean typed = piped && Tty.isStandardInput();
+      boolean typed = input.isTerminal();
       if (typed) {
         System.err.println("sending what you type; Ctrl-D ends it");
       }
@@ -82,19 +74,15 @@ public final class SendCommand implements Callable<Integer> {
     }
   }
 
-  private Flux<byte[]> chunks(InputStream input) {
+  private static Flux<byte[]> chunks(FileSource input) {
     return Flux.<byte[]>generate(
             sink -> {
-              try {
-                byte[] chunk = new byte[FileTransfer.CHUNK_BYTES];
-                int read = input.read(chunk);
-                if (read < 0) {
-                  sink.complete();
-                } else {
-                  sink.next(read == chunk.length ? chunk : Arrays.copyOf(chunk, read));
-                }
-              } catch (IOException e) {
-                sink.error(new Failure("Cannot read " + file + ": " + Failure.reason(e) + ".", e));
+              byte[] chunk = new byte[FileTransfer.CHUNK_BYTES];
+              int read = input.read(chunk);
+              if (read < 0) {
+                sink.complete();
+              } else {
+                sink.next(read == chunk.length ? chunk : Arrays.copyOf(chunk, read));
               }
             })
         .subscribeOn(Schedulers.boundedElastic())
