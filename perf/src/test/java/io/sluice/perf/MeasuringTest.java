@@ -228,10 +228,25 @@ class MeasuringTest {
       }
     }
 
-    assertThat(ping.process().waitFor()).isIn(status, 1);
+    assertThat(ping.process().waitFor()).isEqualTo(status);
     Run saved = Run.open(Path.of(ping.errors().replaceAll("(?s).*saved in (\\S+).*", "$1")));
     assertThat(saved.isValid()).isFalse();
     assertThat(saved.received()).isPositive().isEqualTo(ping.json().get("received").getAsLong());
+  }
+
+  @Test
+  void aSignalLosesNoCauses() throws Exception {
+    Running ping =
+        sluice.start(
+            "ping "
+                + serve().address()
+                + " --rate 1k --duration 1h --idle sleep --warmup 0 --json");
+    ping.await(() -> ping.errors().contains("pinging"));
+
+    ping.signal("TERM");
+
+    assertThat(ping.process().waitFor()).isEqualTo(143);
+    assertThat(ping.json().getAsJsonArray("notes")).isEmpty();
   }
 
   @Test

@@ -5,13 +5,12 @@ import io.sluice.latency.Load;
 import io.sluice.latency.Run;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Formats;
+import io.sluice.perf.cli.HeldSignals;
 import io.sluice.perf.cli.Nodes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,6 @@ import picocli.CommandLine.Option;
 @SuppressWarnings("NullAway.Init")
 final class RoundTrips {
   private static final int MAX_CONNECTIONS = 1024;
-  private static final Duration TIME_TO_SAVE = Duration.ofSeconds(10);
 
   @Option(
       names = "--op",
@@ -82,21 +80,12 @@ final class RoundTrips {
       throw timing.wrong("--connections must be from 1 to " + MAX_CONNECTIONS + ".");
     }
     prepareFolder();
-    CompletableFuture<Boolean> done = new CompletableFuture<>();
-    try (Node node = nodes.create()) {
+    try (HeldSignals signals = new HeldSignals();
+        Node node = nodes.create()) {
       Pinger pinger = new Pinger(node, timing.address, connections, nodes.spins(), !noCauses);
       nodes.sayIfSpinning();
-      Runtime.getRuntime()
-          .addShutdownHook(
-              new Thread(
-                  () -> {
-                    pinger.stop("A signal ended it.");
-                    done.completeOnTimeout(false, TIME_TO_SAVE.toSeconds(), TimeUnit.SECONDS)
-                        .join();
-                  }));
+      signals.hold(() -> pinger.stop("A signal ended it."));
       session.accept(pinger);
-    } finally {
-      done.complete(true);
     }
   }
 
