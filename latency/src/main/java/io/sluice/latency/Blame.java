@@ -11,7 +11,8 @@ import static java.util.Objects.requireNonNull;
  * @param worstNanos the latency of the slowest
  * @param explainedNanos how much of that latency the cause can explain; 0 if that is not known
  */
-public record Blame(Cause cause, boolean atServer, long requests, long worstNanos, long explainedNanos) {
+public record Blame(
+    Cause cause, boolean atServer, long requests, long worstNanos, long explainedNanos) {
   /** Refuses a missing cause. */
   public Blame {
     requireNonNull(cause, "a cause is missing or unknown");

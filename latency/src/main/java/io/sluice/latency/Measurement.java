@@ -316,7 +316,7 @@ public final class Measurement {
       long median = total.getValueAtPercentile(50);
       long slow = Math.max(median + 1, total.lowestEquivalentValue(total.getValueAtPercentile(99)));
       List<SlowRequests.Times> slowRequests =
- measured.hasBegun() ? slowest.atLeast(slow) : List.of();
+          measured.hasBegun() ? slowest.atLeast(slow) : List.of();
       result =
           new Run(
               new Summary(
@@ -332,9 +332,7 @@ public final class Measurement {
                   notes,
                   attribution.blame(slowRequests, median)),
               intervals,
-              warmup().stream()
-                  .flatMap(each -> intervals(each).stream())
-                  .toList());
+              warmup().stream().flatMap(each -> intervals(each).stream()).toList());
     }
     return result;
   }

@@ -65,7 +65,13 @@ record Plotted(
             run.rateAchieved(),
             run.problems(),
             run.causes().stream()
-                .map(blame -> new Share(blame.description(), blame.requests(), blame.worstNanos(), blame.explainedNanos()))
+                .map(
+                    blame ->
+                        new Share(
+                            blame.description(),
+                            blame.requests(),
+                            blame.worstNanos(),
+                            blame.explainedNanos()))
                 .toList()));
   }
 

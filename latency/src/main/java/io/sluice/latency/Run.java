@@ -171,7 +171,8 @@ public final class Run {
                 "  %,7d  %-36s worst %,.2f us%s%n",
                 blame.requests(),
                 blame.description(),
-                blame.worstNanos() / 1e3, explainedPart(blame)));
+                blame.worstNanos() / 1e3,
+                explainedPart(blame)));
       }
     }
     notes().forEach(note -> text.append(String.format("%s%n", note)));
@@ -182,6 +183,7 @@ public final class Run {
   private static String explainedPart(Blame blame) {
     return blame.explainedNanos() == 0
         ? ""
-        : String.format(Locale.ROOT, ", of which it explains %,.2f us", blame.explainedNanos() / 1e3);
+        : String.format(
+            Locale.ROOT, ", of which it explains %,.2f us", blame.explainedNanos() / 1e3);
   }
 }

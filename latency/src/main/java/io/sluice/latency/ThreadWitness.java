@@ -4,9 +4,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Sees the gaps of 5 us or more in a spinning thread's loop, and tells by the thread's CPU time
- * how much of each it was {@linkplain Cause#OFF_CORE off its core} or {@linkplain Cause#BUSY busy}. It keeps
- * the longest 8,192 of each. A generator has its own; this is for a server's loop. Not thread-safe.
+ * Sees the gaps of 5 us or more in a spinning thread's loop, and tells by the thread's CPU time how
+ * much of each it was {@linkplain Cause#OFF_CORE off its core} or {@linkplain Cause#BUSY busy}. It
+ * keeps the longest 8,192 of each. A generator has its own; this is for a server's loop. Not
+ * thread-safe.
  */
 public final class ThreadWitness implements Witness {
   private static final long GAP_NANOS = 5_000;

@@ -8,8 +8,8 @@ public interface Witness {
   void begin();
 
   /**
-   * Says that all so far was warm-up, so that a witness with limited room can drop it. A step of the
-   * generator calls this, any number of times, so it must not block.
+   * Says that all so far was warm-up, so that a witness with limited room can drop it. A step of
+   * the generator calls this, any number of times, so it must not block.
    */
   default void forget() {}
 

@@ -91,7 +91,10 @@ class CausesTest {
   }
 
   private List<Blame> blames(Generator generator, Stall stall) {
-    return service.run(generator.watch(seeing(stall)), lasting(Load.even(1000), 2)).causes().stream()
+    return service
+        .run(generator.watch(seeing(stall)), lasting(Load.even(1000), 2))
+        .causes()
+        .stream()
         .filter(blame -> blame.worstNanos() > 2 * MILLI)
         .toList();
   }
@@ -135,7 +138,12 @@ class CausesTest {
                         sink ->
                             service
                                 .call(now -> now + (now == SECOND ? 50 : 1) * MILLI)
-                                .subscribe(null, null, () -> CompletableFuture.runAsync(sink::success, replying).join())))
+                                .subscribe(
+                                    null,
+                                    null,
+                                    () ->
+                                        CompletableFuture.runAsync(sink::success, replying)
+                                            .join())))
             .watch(seeing(new Stall(Cause.OFF_CORE, false, SECOND, 1050 * MILLI)));
     return service.run(generator, lasting(Load.even(1), 3)).causes().getFirst().cause();
   }
@@ -233,8 +241,7 @@ class CausesTest {
 
   @Test
   void aCallThatBlocksIsNotPutDownToTheSystem() {
-    assertThat(causesWhenACallDoes(() -> LockSupport.parkNanos(10 * MILLI)))
-        .contains(Cause.BUSY);
+    assertThat(causesWhenACallDoes(() -> LockSupport.parkNanos(10 * MILLI))).contains(Cause.BUSY);
   }
 
   /** One call does it over and over for most of the run, so that no chance stall is longer. */

@@ -24,7 +24,8 @@ public final class Bench {
       Route.stream("sluice.region", Codec.int32(), RemoteRegion.codec());
 
   /**
-   * Replies with no stalls once the server is watching, and with those it saw once requests end. A request says that all so far was warm-up.
+   * Replies with no stalls once the server is watching, and with those it saw once requests end. A
+   * request says that all so far was warm-up.
    */
   public static final Route.Channel<Integer, List<Stall>> WATCH =
       Route.channel("sluice.watch", Codec.int32(), Codec.bytes().map(Bench::stalls, Bench::bytes));

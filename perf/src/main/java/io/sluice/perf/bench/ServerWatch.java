@@ -32,7 +32,9 @@ final class ServerWatch implements Runnable {
     return Flux.concat(
             offPoller(this::begin),
             // The run signals on the poller, so no turn is under way when the stalls are touched.
-            run.doOnNext(_ -> turns.forget()).then(Mono.fromRunnable(() -> ended = true)).then(offPoller(this::end)))
+            run.doOnNext(_ -> turns.forget())
+                .then(Mono.fromRunnable(() -> ended = true))
+                .then(offPoller(this::end)))
         .doFinally(_ -> offPoller(this::release).onErrorComplete().subscribe());
   }
 

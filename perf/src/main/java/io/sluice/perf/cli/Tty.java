@@ -9,7 +9,8 @@ public final class Tty {
   // A line that wrapped could not be erased.
   private static final String WRAP_OFF = "\033[?7l";
   private static final String WRAP_ON = "\033[?7h";
-  private static final boolean PRESENT = isTerminal(Path.of("/proc/self/fd/2")) && !"dumb".equals(System.getenv("TERM"));
+  private static final boolean PRESENT =
+      isTerminal(Path.of("/proc/self/fd/2")) && !"dumb".equals(System.getenv("TERM"));
 
   private static boolean showing;
   private static boolean exiting;

@@ -29,8 +29,7 @@ record Descriptor(int number) {
    */
   private static final String INHERITED = "sluice.descriptors";
 
-  private static final Pattern OWN =
-      Pattern.compile("/proc/(\\d+)(?:/task/\\d+)?/fd/(\\d{1,9})");
+  private static final Pattern OWN = Pattern.compile("/proc/(\\d+)(?:/task/\\d+)?/fd/(\\d{1,9})");
 
   /** The one that a name such as {@code /dev/stdout} or {@code /dev/fd/63} leads to. */
   static Optional<Descriptor> namedBy(Path file) throws IOException {

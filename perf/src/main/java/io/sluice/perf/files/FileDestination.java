@@ -104,7 +104,11 @@ public final class FileDestination implements AutoCloseable {
 
   private static Failure failure(String name, IOException cause) {
     return new Failure(
-        "Cannot write " + name + ": " + Failure.reason(cause) + ". Mend that, or write somewhere else.",
+        "Cannot write "
+            + name
+            + ": "
+            + Failure.reason(cause)
+            + ". Mend that, or write somewhere else.",
         cause);
   }
 }

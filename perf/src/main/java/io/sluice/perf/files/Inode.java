@@ -26,7 +26,9 @@ final class Inode {
 
   private Inode() {}
 
-  /** Whether {@code fresh} has the device, owner, link count and kinds of attribute of {@code old}. */
+  /**
+   * Whether {@code fresh} has the device, owner, link count and kinds of attribute of {@code old}.
+   */
   static boolean canStandIn(Path fresh, Path old) throws IOException {
     return Files.readAttributes(fresh, IDENTITY).equals(Files.readAttributes(old, IDENTITY))
         && lengthOfAttributeNames(fresh) == lengthOfAttributeNames(old);

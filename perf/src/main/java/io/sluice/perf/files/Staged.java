@@ -74,7 +74,9 @@ final class Staged implements Output {
     return pid != PID && ProcessHandle.of(pid).isPresent();
   }
 
-  /** Waits for a commit that is under way, so that a signal cannot leave a file half overwritten. */
+  /**
+   * Waits for a commit that is under way, so that a signal cannot leave a file half overwritten.
+   */
   private synchronized void removeOnExit() {
     var _ = partial.toFile().delete();
   }

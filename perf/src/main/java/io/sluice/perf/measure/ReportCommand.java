@@ -43,7 +43,7 @@ public final class ReportCommand implements Callable<Integer> {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "PAGE",
- converter = FileNames.OfFile.class,
+      converter = FileNames.OfFile.class,
       description = "Where to write the page; - for standard output.")
   private Path output = Path.of("report.html");
 

@@ -24,7 +24,8 @@ record RunResult(
     List<String> problems,
     List<String> notes,
     List<CauseShare> causes) {
-  record CauseShare(String cause, boolean atServer, long requests, long worstNs, long explainedNs) {}
+  record CauseShare(
+      String cause, boolean atServer, long requests, long worstNs, long explainedNs) {}
 
   static RunResult of(Pinger.WarmedRun warmed, PingOperation operation, int size) {
     Run run = warmed.run();
@@ -57,7 +58,8 @@ record RunResult(
                         blame.cause().name(),
                         blame.atServer(),
                         blame.requests(),
-                        blame.worstNanos(), blame.explainedNanos()))
+                        blame.worstNanos(),
+                        blame.explainedNanos()))
             .toList());
   }
 }

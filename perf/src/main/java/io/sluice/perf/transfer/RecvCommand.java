@@ -41,7 +41,7 @@ public final class RecvCommand implements Callable<Integer> {
       index = "1",
       arity = "0..1",
       paramLabel = "FILE",
- converter = FileNames.OfFile.class,
+      converter = FileNames.OfFile.class,
       description = "Where to write; - is standard output.")
   private Path file = FileNames.STANDARD;
 
@@ -52,8 +52,7 @@ public final class RecvCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (FileDestination destination =
-            FileDestination.open(file);
+    try (FileDestination destination = FileDestination.open(file);
         Node node = nodes.create()) {
       Server server =
           nodes.serve(
@@ -92,8 +91,7 @@ public final class RecvCommand implements Callable<Integer> {
   }
 
   private String receive(AcceptedSender from, FileDestination destination) {
-    try (FileTransfer transfer =
-        new FileTransfer(from.length(), destination.isTerminal())) {
+    try (FileTransfer transfer = new FileTransfer(from.length(), destination.isTerminal())) {
       for (byte[] chunk : from.chunks().toIterable(FileTransfer.CHUNKS_AHEAD)) {
         destination.write(chunk);
         transfer.add(chunk);

@@ -31,7 +31,7 @@ public final class SendCommand implements Callable<Integer> {
       index = "1",
       arity = "0..1",
       paramLabel = "FILE",
- converter = FileNames.OfFile.class,
+      converter = FileNames.OfFile.class,
       description = "What to send; - is standard input.")
   private Path file = FileNames.STANDARD;
 
