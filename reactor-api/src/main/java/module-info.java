@@ -10,8 +10,8 @@ module io.sluice {
   requires transitive io.netty.buffer;
   requires io.netty.common;
   requires transitive io.netty.handler;
-  requires jdk.jfr;
   requires org.agrona;
+  requires static jdk.jfr;
   requires static com.google.protobuf;
   requires static tools.jackson.databind;
   requires static reactor.blockhound;

@@ -53,10 +53,10 @@ public interface Settings {
     /** The connections of the node, in both directions and handshakes included. */
     Builder maxConnections(int count);
 
-    /** The incoming handshakes that may be under way at once. */
+    /** The incoming handshakes that may be under way at once. A stalled one makes way. */
     Builder maxHandshakes(int count);
 
-    /** The time allowed for a handshake. */
+    /** The time allowed for a whole connect, its look-up included, and for a peer's handshake. */
     Builder connectTimeout(Duration timeout);
 
     /** The silence after which a peer counts as dead. */

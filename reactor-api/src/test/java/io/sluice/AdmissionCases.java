@@ -19,6 +19,7 @@ import java.util.logging.Level;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
 
 /** Who gets in. A peer that does not loses its own connection, and nobody else's. */
 interface AdmissionCases extends Services {
@@ -113,7 +114,7 @@ interface AdmissionCases extends Services {
   }
 
   @Test
-  default void stalledHandshakesAreLimitedInNumber() {
+  default void theOldestStalledHandshakeMakesWay() {
     Server server = serve(rig().node(Rig.settings().maxHandshakes(2)), echoing());
     Node node = rig().node();
     Connection bystander = await(node.connect(server.address()));
@@ -121,11 +122,33 @@ interface AdmissionCases extends Services {
     RawConnection first = await(greet(node, server));
     await(greet(node, server));
 
-    assertFails(node.connect(server.address()), ErrorCode.LIMIT_REACHED)
-        .hasMessageContaining("maxHandshakes");
+    assertWorks(
+        await(
+            node.connect(server.address())
+                .retryWhen(Retry.fixedDelay(Long.MAX_VALUE, Duration.ofMillis(100)))
+                .timeout(Rig.PATIENCE.dividedBy(2))));
+
+    await(first.onClose().onErrorComplete());
     assertWorks(bystander);
-    first.close();
-    assertWorks(await(node.connect(server.address()).retry()));
+  }
+
+  @Test
+  default void aPeerThatHasNotProvedTheSecretCostsLittleAndMakesWayForOneThatCan() {
+    byte[] hello = Hello.of(Limits.DEFAULT, Hello.NEEDS_SECRET, 1, 2).encode();
+    RawOptions unproved = RawOptions.receives(1, 256).withPrivateData(hello);
+    Node node = rig().node(withSecret(1));
+
+    for (var limited : List.of(withSecret(1).maxHandshakes(2), withSecret(1).maxConnections(2))) {
+      Node servers = rig().node(limited);
+      Server server = serve(servers, echoing());
+      RawConnection oldest = await(node.connectRaw(server.address(), unproved));
+      await(node.connectRaw(server.address(), unproved));
+      assertThat(servers.counters().get(Counter.PINNED_BYTES)).isBetween(1L, 2 * 1024L);
+
+      assertWorks(await(node.connect(server.address())));
+
+      await(oldest.onClose().onErrorComplete());
+    }
   }
 
   @Test

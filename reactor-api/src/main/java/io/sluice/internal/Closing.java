@@ -4,19 +4,18 @@ import io.sluice.transport.Limits;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 
 /** The end of something closeable: starts it once, and tells those who wait. */
 public final class Closing {
-  private final Sinks.Empty<Void> closed = Sinks.empty();
+  private final Outcome closed = new Outcome();
 
   public void complete() {
-    closed.tryEmitEmpty();
+    closed.complete();
   }
 
   public void fail(Throwable cause) {
-    closed.tryEmitError(cause);
+    closed.fail(cause);
   }
 
   public Mono<Void> onClose() {

@@ -1,20 +1,26 @@
 package io.sluice.processes;
 
 import static io.sluice.ErrorCode.LIMIT_REACHED;
-import static io.sluice.ErrorCode.UNAVAILABLE;
 import static io.sluice.Rig.assertFails;
 import static io.sluice.Rig.await;
 import static io.sluice.Rig.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.Connection;
 import io.sluice.Node;
 import io.sluice.Rig;
+import io.sluice.verbs.Address;
 import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -85,10 +91,48 @@ class LimitsTest extends WithChildren {
     early.forEach(connection -> await(Workload.round(node, connection, random)));
     server.ask("plenty");
     waiting.forEach(late -> await(Workload.round(node, await(Mono.fromFuture(late)), random)));
+  }
 
-    // Enough to accept a peer, but not to open its rings.
+  @Test
+  void shmPeersWaitWhileTheServerCouldAcceptThemButNotOpenTheirRings() {
+    Node node = rig.node();
+    Child server = child();
+    String address = server.ask("serve", freshAddress("shm"));
+    await(Workload.round(node, await(node.connect(address)), random));
+
     server.ask("leave", "descriptors", 1);
-    assertFails(node.connect(addresses.getFirst()), UNAVAILABLE).hasMessageContaining("ulimit -n");
+    List<CompletableFuture<Connection>> waiting =
+        Stream.generate(() -> node.connect(address).toFuture()).limit(3).toList();
+
+    eventually(() -> server.log().contains("ulimit -n"));
+    assertAtRest(server);
+    assertThat(waiting).noneMatch(CompletableFuture::isDone);
+    server.ask("plenty");
+    waiting.forEach(late -> await(Workload.round(node, await(Mono.fromFuture(late)), random)));
+  }
+
+  @Test
+  void anShmPeerWaitsIfTheDescriptorsRunOutBetweenItsAcceptAndItsHello() throws IOException {
+    Child server = child();
+    String address = server.ask("serve", freshAddress("shm"));
+    await(Workload.visit(rig.node(), address, random));
+    long idle = settled(server::footprint).descriptors();
+    Path rings = Files.write(directory.resolve(".ring-0000000000000001"), new byte[1]);
+    Path socket = directory.resolve(Address.parse(address).name() + ".sock");
+
+    try (SocketChannel peer = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+      eventually(() -> server.footprint().descriptors() > idle);
+      server.ask("leave", "descriptors", 0);
+      peer.write(ByteBuffer.allocate(17).put("SLUICE\0\1".getBytes(UTF_8)).putLong(1).rewind());
+
+      assertAtRest(server);
+      peer.configureBlocking(false);
+      assertThat(peer.read(ByteBuffer.allocate(1))).as("a refusal or a hang-up").isZero();
+      assertThat(rings).exists();
+      server.ask("plenty");
+      // The listener unlinks the file once it has opened it.
+      eventually(() -> Files.notExists(rings));
+    }
   }
 
   @Test

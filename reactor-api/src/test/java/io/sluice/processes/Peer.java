@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.Connection;
 import io.sluice.Node;
+import io.sluice.Region;
 import io.sluice.Settings;
 import io.sluice.SluiceException;
 import java.io.BufferedReader;
@@ -20,6 +21,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * The program of a {@link Child}: a node that obeys one command a line, and answers each with "ok
@@ -32,6 +34,7 @@ final class Peer {
   private Settings.Builder settings = patientSettings();
   private final Scarcity scarcity = new Scarcity();
   private final List<Connection> held = new ArrayList<>();
+  private final List<Region> regions = new ArrayList<>();
   private final Queue<FutureTask<Void>> loops = new ArrayDeque<>();
   private final AtomicLong rounds = new AtomicLong();
   private Node node = Node.create(settings.build());
@@ -79,10 +82,17 @@ final class Peer {
       case "visit" -> Workload.visit(node, words[1], random).block();
       case "cycle" -> cycle(words[1], Integer.parseInt(words[2]));
       case "hold" -> held.add(node.connect(words[1]).block());
+      case "hold-from-worker" ->
+          held.add(
+              Mono.fromCallable(() -> node.connect(words[1]).block())
+                  .subscribeOn(Schedulers.boundedElastic())
+                  .block());
       case "work" -> held.forEach(one -> Workload.round(node, one, random).block());
       case "release" -> {
         held.forEach(Connection::close);
         held.clear();
+        regions.forEach(Region::close);
+        regions.clear();
       }
       case "load" -> {
         Connection connection = node.connect(words[1]).block();
@@ -102,6 +112,14 @@ final class Peer {
         return rounds;
       }
       case "allocate" -> node.allocate(Long.parseLong(words[1])).close();
+      case "keep" -> regions.add(node.allocate(Long.parseLong(words[1])));
+      case "echo" -> {
+        byte[] message = new byte[Integer.parseInt(words[1])];
+        held.forEach(one -> one.call(Workload.ECHO, message).block());
+      }
+      case "anonymous-kib" -> {
+        return Memory.statusKib("RssAnon");
+      }
       case "fork" -> {
         for (int i = Integer.parseInt(words[1]); i > 0; i--) {
           Shell.run("true");

@@ -34,7 +34,7 @@ abstract class WithChildren {
   /** For classes, call sites and tables that a later round may be the first to need. */
   private static final int HEAP_SLACK_KIB = 512;
 
-  /** For Netty's pool of buffers. The slots of one connection take more. */
+  /** For Netty's pool of buffers. */
   private static final int NATIVE_SLACK_KIB = 512;
 
   /** The child that the last test left alive. It exits with this JVM. */

@@ -14,7 +14,6 @@ import reactor.core.publisher.Sinks;
  * timer of its own gives it another turn.
  */
 final class PollerDriver {
-  private static final System.Logger LOG = System.getLogger("io.sluice.poller");
   private static final int SHORTEST_TURN_NANOS = 100;
   private static final int LONGEST_TURN_NANOS = 2_000;
   private static final int LONGEST_PREEMPTION_NANOS = 50_000;
@@ -66,7 +65,7 @@ final class PollerDriver {
     try {
       nextTurn.start(state == State.IDLE ? trySleep() : work());
     } catch (RuntimeException e) {
-      LOG.log(System.Logger.Level.ERROR, "The device failed, and its poller stops.", e);
+      poller.onFailure(e);
       stopping = true;
     } finally {
       poller.onLeave();

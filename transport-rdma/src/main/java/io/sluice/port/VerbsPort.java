@@ -34,7 +34,8 @@ public final class VerbsPort implements SlotPort {
   private int nextToRelease;
   private int unread;
 
-  VerbsPort(QueuePair queuePair, SlotMemory slots, long idBase, Receiver receiver) {
+  /** Its receives are posted on return. */
+  public VerbsPort(QueuePair queuePair, SlotMemory slots, long idBase, Receiver receiver) {
     this.queuePair = queuePair;
     this.slots = slots;
     this.idBase = idBase;

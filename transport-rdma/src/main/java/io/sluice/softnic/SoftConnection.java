@@ -18,7 +18,7 @@ import io.sluice.verbs.QueuePairAttributes;
 import io.sluice.verbs.QueuePairState;
 import io.sluice.verbs.ServiceType;
 import io.sluice.verbs.VerbsException;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
  * REJECT, and at last DISCONNECT. All other packets go to the queue pair's {@link RcTransport}.
  */
 final class SoftConnection implements PacketHandler {
-  private static final int HANDSHAKE_SECONDS = 10;
+  /** Keeps a deadline from overflowing the clock. */
+  private static final Duration MAX_TIMEOUT = Duration.ofDays(365);
+
   private static final System.Logger LOG = System.getLogger("io.sluice.verbs");
 
   /** The time-out code of managed queue pairs: about half a second for each try. */
@@ -55,6 +57,10 @@ final class SoftConnection implements PacketHandler {
   }
 
   final Address address;
+
+  /** How long the peer may take over its next step of the handshake. */
+  final Duration timeout;
+
   private final SoftEndpoint endpoint;
   private final SoftFabric fabric;
   private final EndpointEvents events;
@@ -76,11 +82,17 @@ final class SoftConnection implements PacketHandler {
   /** The peer gave up its request, which this end has yet to answer. */
   private boolean answerable;
 
-  SoftConnection(SoftEndpoint endpoint, EndpointEvents events, Address address, ServiceType type) {
+  SoftConnection(
+      SoftEndpoint endpoint,
+      EndpointEvents events,
+      Address address,
+      ServiceType type,
+      Duration timeout) {
     this.endpoint = endpoint;
     this.events = events;
     this.address = address;
     this.type = type;
+    this.timeout = timeout.compareTo(MAX_TIMEOUT) < 0 ? timeout : MAX_TIMEOUT;
     fabric = endpoint.fabric;
     local = address;
     peer = address;
@@ -247,6 +259,10 @@ final class SoftConnection implements PacketHandler {
       return;
     }
     sayGoodbye();
+    if (circuit != null) {
+      circuit.lingerOnClose();
+    }
+    hangUp(State.ENDED);
     requireNonNull(queuePair).fail();
     if (connected) {
       events.raiseDisconnected(requireNonNull(transport), status, explanation);
@@ -262,7 +278,6 @@ final class SoftConnection implements PacketHandler {
       transport.turn(true);
     }
     signal(Packet.DISCONNECT);
-    hangUp(State.ENDED);
   }
 
   /** Sends a bare header. If there is no room, the end of the circuit says as much. */
@@ -432,14 +447,14 @@ final class SoftConnection implements PacketHandler {
   }
 
   private void startDeadline() {
-    deadline.start(TimeUnit.SECONDS.toNanos(HANDSHAKE_SECONDS));
+    deadline.start(timeout.toNanos());
   }
 
   private void onDeadline() {
     onEnd(
         Ending.UNREACHABLE,
-        "%s did not finish the handshake within %d s. Check that it is running, reachable and Sluice."
-            .formatted(peer, HANDSHAKE_SECONDS));
+        "%s did not finish the handshake within %d ms. Check that it is running, reachable and Sluice."
+            .formatted(peer, timeout.toMillis()));
   }
 
   @Override
@@ -451,9 +466,7 @@ final class SoftConnection implements PacketHandler {
 
   @Override
   public long patienceNanos() {
-    return transport == null
-        ? TimeUnit.SECONDS.toNanos(HANDSHAKE_SECONDS)
-        : transport.patienceNanos();
+    return transport == null ? timeout.toNanos() : transport.patienceNanos();
   }
 
   @Override

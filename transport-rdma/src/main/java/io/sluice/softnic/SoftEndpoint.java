@@ -15,6 +15,7 @@ import io.sluice.verbs.QueuePairSpec;
 import io.sluice.verbs.QueuePairState;
 import io.sluice.verbs.ServiceType;
 import io.sluice.verbs.Verb;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -26,22 +27,25 @@ final class SoftEndpoint extends SoftResource implements Endpoint {
   private final ServiceType type;
   private final MulticastGroups groups = new MulticastGroups();
 
-  private SoftEndpoint(SoftFabric fabric, Address address, ServiceType type) {
+  private SoftEndpoint(SoftFabric fabric, Address address, ServiceType type, Duration timeout) {
     super(fabric, "endpoint");
     this.type = type;
-    connection = new SoftConnection(this, events, address, type);
+    connection = new SoftConnection(this, events, address, type, timeout);
     open();
   }
 
-  static SoftEndpoint resolved(SoftFabric fabric, Address peer, ServiceType type) {
-    SoftEndpoint endpoint = new SoftEndpoint(fabric, peer, type);
+  static SoftEndpoint resolved(
+      SoftFabric fabric, Address peer, ServiceType type, Duration timeout) {
+    SoftEndpoint endpoint = new SoftEndpoint(fabric, peer, type, timeout);
     endpoint.events.raise(ConnectionEvent.Type.ADDR_RESOLVED, 0, "");
     endpoint.events.raise(ConnectionEvent.Type.ROUTE_RESOLVED, 0, "");
     return endpoint;
   }
 
   static SoftEndpoint incoming(SoftListener listener, Circuit circuit) {
-    SoftEndpoint endpoint = new SoftEndpoint(listener.fabric, listener.address(), listener.type);
+    SoftEndpoint endpoint =
+        new SoftEndpoint(
+            listener.fabric, listener.address(), listener.type, listener.handshakeTimeout);
     endpoint.connection.awaitRequest(listener, circuit);
     return endpoint;
   }
@@ -56,7 +60,7 @@ final class SoftEndpoint extends SoftResource implements Endpoint {
               + " once, on a fabric of its own scheme.");
     }
     SoftConnection from = parcel.from.connection;
-    SoftEndpoint endpoint = new SoftEndpoint(fabric, from.address, parcel.from.type);
+    SoftEndpoint endpoint = new SoftEndpoint(fabric, from.address, parcel.from.type, from.timeout);
     endpoint.connection.takeOver(from, parcel.circuit);
     return endpoint;
   }

@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One software NIC on one wire. */
 public final class SoftFabric implements Fabric {
+  private static final Duration USUAL_HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
+
   final Wire wire;
   final @Nullable Simulator simulator;
   final SoftDevice device;
@@ -70,13 +72,21 @@ public final class SoftFabric implements Fabric {
 
   @Override
   public Listener listen(Address address, int backlog, ServiceType type) {
-    return call(Verb.LISTEN, () -> new SoftListener(this, checked(address, type), backlog, type));
+    return listen(address, backlog, type, USUAL_HANDSHAKE_TIMEOUT);
+  }
+
+  @Override
+  public Listener listen(
+      Address address, int backlog, ServiceType type, Duration handshakeTimeout) {
+    return call(
+        Verb.LISTEN,
+        () -> new SoftListener(this, checked(address, type), backlog, type, handshakeTimeout));
   }
 
   @Override
   public Endpoint resolve(Address peer, Duration timeout, ServiceType type) {
     Address resolved = checked(peer, type).resolve();
-    return call(Verb.RESOLVE, () -> SoftEndpoint.resolved(this, resolved, type));
+    return call(Verb.RESOLVE, () -> SoftEndpoint.resolved(this, resolved, type, timeout));
   }
 
   private Address checked(Address address, ServiceType type) {

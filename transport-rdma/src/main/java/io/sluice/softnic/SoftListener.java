@@ -5,6 +5,7 @@ import io.sluice.softnic.wire.PacketHandler;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Listener;
 import io.sluice.verbs.ServiceType;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,13 +16,20 @@ final class SoftListener extends SoftResource implements Listener {
   static final int MAX_HANDSHAKES = 1024;
 
   final ServiceType type;
+  final Duration handshakeTimeout;
   private final Listener door;
   private final int limit;
   private final Set<SoftEndpoint> unanswered = new LinkedHashSet<>();
 
-  SoftListener(SoftFabric fabric, Address address, int backlog, ServiceType type) {
+  SoftListener(
+      SoftFabric fabric,
+      Address address,
+      int backlog,
+      ServiceType type,
+      Duration handshakeTimeout) {
     super(fabric, "listener");
     this.type = type;
+    this.handshakeTimeout = handshakeTimeout;
     limit = Math.max(backlog, MAX_HANDSHAKES);
     door = fabric.wire.listen(address, limit, this::admit);
     open();

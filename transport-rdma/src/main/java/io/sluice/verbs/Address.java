@@ -4,6 +4,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -96,24 +97,32 @@ public final class Address {
     return scheme.hasPort() ? new Address(scheme, name, port, socket()) : this;
   }
 
-  /**
-   * The IP address and port. Blocks to look a host name up, unless {@link #resolve} already has.
-   */
-  public InetSocketAddress socket() {
-    if (resolved != null) {
-      return resolved;
-    }
-    if (!scheme.hasPort()) {
-      throw new IllegalStateException(this + " has a name, not a host and port.");
+  /** As {@link #resolve}, once for each IP address of the host, the preferred first. May block. */
+  public List<Address> resolveAll() {
+    if (resolved != null || !scheme.hasPort()) {
+      return List.of(this);
     }
     try {
-      return new InetSocketAddress(InetAddress.getByName(name), port);
+      return Arrays.stream(InetAddress.getAllByName(name))
+          .distinct()
+          .map(host -> new Address(scheme, name, port, new InetSocketAddress(host, port)))
+          .toList();
     } catch (UnknownHostException e) {
       throw new VerbsException(
           VerbsException.Reason.ADDRESS_UNAVAILABLE,
           "The host of " + this + " does not resolve. Check its spelling, or use an IP address.",
           e);
     }
+  }
+
+  /**
+   * The IP address and port. Blocks to look a host name up, unless {@link #resolve} already has.
+   */
+  public InetSocketAddress socket() {
+    if (!scheme.hasPort()) {
+      throw new IllegalStateException(this + " has a name, not a host and port.");
+    }
+    return resolved != null ? resolved : resolveAll().getFirst().socket();
   }
 
   @Override

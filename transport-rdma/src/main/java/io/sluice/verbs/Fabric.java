@@ -16,8 +16,18 @@ public interface Fabric extends AutoCloseable {
   Listener listen(Address address, int backlog, ServiceType type);
 
   /**
+   * The same, where a software NIC gives a peer {@code handshakeTimeout} to make its request, and
+   * as long to confirm the answer, rather than 10 s. On hardware the kernel times those steps.
+   */
+  default Listener listen(
+      Address address, int backlog, ServiceType type, Duration handshakeTimeout) {
+    return listen(address, backlog, type);
+  }
+
+  /**
    * Starts finding the device and route to {@code peer}. {@link ConnectionEvent.Type#ADDR_RESOLVED}
-   * and then {@link ConnectionEvent.Type#ROUTE_RESOLVED} follow, or the error of either step.
+   * and then {@link ConnectionEvent.Type#ROUTE_RESOLVED} follow, or the error of either step. A
+   * software NIC has nothing to find, and gives {@code timeout} to the connect instead.
    */
   Endpoint resolve(Address peer, Duration timeout, ServiceType type);
 

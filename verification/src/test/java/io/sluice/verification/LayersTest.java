@@ -57,7 +57,7 @@ class LayersTest {
         .whereLayer("link")
         .mayOnlyAccessLayers("shared", "port", "verbs", "buffer")
         .whereLayer("poller")
-        .mayOnlyAccessLayers("shared", "verbs")
+        .mayOnlyAccessLayers("shared", "verbs", "buffer")
         .whereLayer("shared")
         .mayOnlyAccessLayers("verbs")
         .whereLayer("fabrics")

@@ -68,7 +68,7 @@ final class Pipe extends Signal
 
   void dial(Address peer) {
     dialled = peer;
-    session.dial(peer);
+    session.dial(peer, channel.transport.limits().connectTimeout());
   }
 
   void accept(ConnectRequest incoming) {

@@ -6,7 +6,6 @@ import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
 import io.netty.util.concurrent.ThreadAwareExecutor;
-import io.sluice.transport.poller.Poller;
 import io.sluice.verbs.Scheme;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -58,9 +57,9 @@ final class SluiceIoHandler implements IoHandler {
     }
     try {
       return active.run(loop);
-    } catch (RuntimeException deviceFailed) {
-      // Connections contain their own failures, so this is the fabric. The next channel reopens it.
-      Poller.report(deviceFailed);
+    } catch (Throwable thrown) {
+      active.poller.onFailure(thrown);
+      // The next channel opens the device again.
       driver = null;
       active.poller.onClose();
       prepareToDestroy();

@@ -13,9 +13,13 @@ import io.sluice.verbs.VerbsException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.nio.channels.AlreadyBoundException;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
 import java.util.Queue;
+import java.util.SequencedSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +33,9 @@ final class SluiceServerSocketChannel extends SluiceChannel implements ServerSoc
 
   /** The peers that wait for a read, or are in their handshake. */
   private final AtomicInteger backlog = new AtomicInteger();
+
+  /** Those in their handshake, oldest first, where there is a secret to prove. Any thread. */
+  private final SequencedSet<SluiceSocketChannel> strangers = new LinkedHashSet<>();
 
   private @Nullable Acceptor acceptor;
 
@@ -82,14 +89,20 @@ final class SluiceServerSocketChannel extends SluiceChannel implements ServerSoc
   }
 
   private void listen(InetSocketAddress socket) {
+    int millis = config.getConnectTimeoutMillis();
     acceptor =
-        new Acceptor(driver().poller, Addresses.of(transport.scheme, socket), this::onRequest);
+        new Acceptor(
+            driver().poller,
+            Addresses.of(transport.scheme, socket),
+            millis > 0 ? Duration.ofMillis(millis) : transport.limits().connectTimeout(),
+            this::onRequest,
+            why -> pipeline().fireExceptionCaught(new SocketException(why.getMessage(), why)));
     local =
         transport.scheme.hasPort() ? Addresses.withPort(socket, acceptor.address().port()) : socket;
   }
 
   private void onRequest(ConnectRequest request) {
-    if (backlog.get() >= Math.max(1, config.getBacklog())) {
+    if (backlog.get() >= Math.max(1, config.getBacklog()) && !evictStranger()) {
       request.refuse(
           new TransportException(Fault.LIMIT_REACHED, "its backlog is full. Try later."));
       return;
@@ -100,8 +113,32 @@ final class SluiceServerSocketChannel extends SluiceChannel implements ServerSoc
     announce();
   }
 
+  private boolean evictStranger() {
+    SluiceSocketChannel oldest;
+    synchronized (strangers) {
+      if (strangers.isEmpty()) {
+        return false;
+      }
+      oldest = strangers.removeFirst();
+    }
+    oldest.eventLoop().execute(oldest::makeWay);
+    return true;
+  }
+
   /** Any thread. */
-  void leaveBacklog() {
+  void onHandshakeBegun(SluiceSocketChannel child) {
+    if (transport.secret != null) {
+      synchronized (strangers) {
+        strangers.add(child);
+      }
+    }
+  }
+
+  /** Any thread. */
+  void leaveBacklog(SluiceSocketChannel child) {
+    synchronized (strangers) {
+      strangers.remove(child);
+    }
     backlog.decrementAndGet();
   }
 

@@ -15,6 +15,7 @@ import io.sluice.transport.session.ConnectRequest;
 import io.sluice.verbs.Address;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.channels.AlreadyConnectedException;
@@ -92,6 +93,7 @@ final class SluiceSocketChannel extends SluiceChannel implements SocketChannel {
       request = null;
       opening = promise;
       pipe = new Pipe(this);
+      requireNonNull(parent()).onHandshakeBegun(this);
       pipe.accept(accepted);
       return;
     }
@@ -151,11 +153,20 @@ final class SluiceSocketChannel extends SluiceChannel implements SocketChannel {
     unsafe().close(voidPromise());
   }
 
+  /** Ends an accepted channel's handshake, because a newer peer needs its place in the backlog. */
+  void makeWay() {
+    if (opening != null) {
+      onFailedToOpen(
+          new ConnectException(
+              remote + " had not proved the secret when the backlog filled, and made way."));
+    }
+  }
+
   private @Nullable ChannelPromise endOpening() {
     ChannelPromise promise = opening;
     SluiceServerSocketChannel listener = parent();
     if (listener != null && (promise != null || request != null)) {
-      listener.leaveBacklog();
+      listener.leaveBacklog(this);
     }
     opening = null;
     return promise;

@@ -10,9 +10,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
+import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.NetUtil;
 import io.sluice.netty.End.Pair;
@@ -20,7 +26,12 @@ import java.net.BindException;
 import java.net.ConnectException;
 import java.net.SocketException;
 import java.time.Duration;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -138,6 +149,91 @@ class ConnectTest {
       assertThat(server.wasActive()).isFalse();
       dial(guarded.client(), listener).syncUninterruptibly();
       assertThat(server.channel().isActive()).isTrue();
+    }
+  }
+
+  @Test
+  void aPeerThatHasNotProvedTheSecretMakesWayForOneThatCan() {
+    SluiceTransport transport = loops.transport.withSecret("the right long secret".getBytes(UTF_8));
+    CompletableFuture<Void> thaw = new CompletableFuture<>();
+    try (Loops guarded = new Loops(transport);
+        Loops stalling = new Loops(transport)) {
+      BlockingQueue<Channel> accepted = new LinkedBlockingQueue<>();
+      Channel listener =
+          listen(
+              guarded
+                  .server()
+                  .option(SO_BACKLOG, 1)
+                  .childHandler(new End())
+                  .handler(
+                      new ChannelInboundHandlerAdapter() {
+                        @Override
+                        public void channelRead(ChannelHandlerContext context, Object child) {
+                          if (accepted.isEmpty()) {
+                            // The first peer freezes before it is answered.
+                            CompletableFuture<Void> frozen = new CompletableFuture<>();
+                            stalling.client.execute(
+                                () -> {
+                                  frozen.complete(null);
+                                  thaw.join();
+                                });
+                            frozen.join();
+                          }
+                          context.fireChannelRead(child);
+                          accepted.add((Channel) child);
+                        }
+                      }));
+      try {
+        dial(stalling.client(), listener);
+        await(() -> !accepted.isEmpty());
+        guarded.worker.submit(() -> {}).syncUninterruptibly();
+
+        dial(guarded.client(), listener).syncUninterruptibly();
+
+        await(() -> !accepted.element().isOpen());
+      } finally {
+        thaw.complete(null);
+      }
+    }
+  }
+
+  @Test
+  void aLoopThatIsNeverIdleStillServesHandshakesTimersAndHeartbeats() {
+    try (Loops busy = new Loops(loops.transport.withPeerTimeout(Duration.ofSeconds(2)))) {
+      AtomicLong uploaded = new AtomicLong();
+      ServerBootstrap server =
+          new ServerBootstrap()
+              .group(busy.worker)
+              .channelFactory(busy.transport.serverChannelFactory());
+      Channel sink =
+          listen(
+              server
+                  .clone()
+                  .childHandler(
+                      new SimpleChannelInboundHandler<ByteBuf>() {
+                        @Override
+                        protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) {
+                          uploaded.addAndGet(bytes.readableBytes());
+                          // About a megabyte a second.
+                          LockSupport.parkNanos(1000L * bytes.readableBytes());
+                        }
+                      }));
+      Channel upload = dial(busy.client(), sink).syncUninterruptibly().channel();
+      // Far more than the test has time to read.
+      byte[] megabyte = new byte[1 << 20];
+      for (int i = 0; i < 1000; i++) {
+        upload.write(Unpooled.wrappedBuffer(megabyte));
+      }
+      upload.flush();
+      await(() -> uploaded.get() > 0);
+
+      Pair neighbour = End.connect(server, busy.client());
+      busy.worker.schedule(() -> {}, 3, TimeUnit.SECONDS).syncUninterruptibly();
+      neighbour.client().send("alive");
+
+      neighbour.server().awaitText("alive");
+      assertThat(upload.isActive()).isTrue();
+      upload.config().setOption(ChannelOption.SO_LINGER, 0);
     }
   }
 

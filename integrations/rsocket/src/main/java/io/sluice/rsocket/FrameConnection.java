@@ -138,7 +138,24 @@ final class FrameConnection implements DuplexConnection {
 
   @Override
   public Mono<Void> onClose() {
-    return closed.asMono();
+    return Mono.create(
+        subscriber ->
+            subscriber.onCancel(
+                closed
+                    .asMono()
+                    .subscribe(
+                        null,
+                        failure -> contain(() -> subscriber.error(failure)),
+                        () -> contain(subscriber::success))));
+  }
+
+  /** A sink stops at a subscriber that throws a fatal error, and would never tell the rest. */
+  private static void contain(Runnable signal) {
+    try {
+      signal.run();
+    } catch (Throwable thrown) {
+      LOG.log(System.Logger.Level.ERROR, "A subscriber to onClose failed.", thrown);
+    }
   }
 
   @Override

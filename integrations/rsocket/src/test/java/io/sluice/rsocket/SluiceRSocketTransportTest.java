@@ -26,10 +26,12 @@ import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -54,6 +56,41 @@ class SluiceRSocketTransportTest {
     Sinks.One<DuplexConnection> far = Sinks.one();
     server.start(accepted -> Mono.fromRunnable(() -> far.tryEmitValue(accepted))).block(WAIT);
     return new Ends(transport.connect().block(WAIT), far.asMono().block(WAIT));
+  }
+
+  @Test
+  void aConnectionForASubscriberWhoLeavesAsItOpensIsClosed() {
+    Sinks.One<DuplexConnection> far = Sinks.one();
+    server.start(accepted -> Mono.fromRunnable(() -> far.tryEmitValue(accepted))).block(WAIT);
+    CompletableFuture<Disposable> attempt = new CompletableFuture<>();
+
+    attempt.complete(
+        client
+            .connect()
+            .map(
+                opened -> {
+                  attempt.join().dispose();
+                  return opened;
+                })
+            .subscribe());
+
+    far.asMono().flatMap(DuplexConnection::onClose).block(WAIT);
+  }
+
+  @Test
+  void aSubscriberToOnCloseThatThrowsLeavesTheOthersTold() {
+    DuplexConnection near = connect(client).near();
+    near.onClose()
+        .doOnSuccess(
+            _ -> {
+              throw new LinkageError("a broken subscriber");
+            })
+        .subscribe();
+    CompletableFuture<Void> other = near.onClose().toFuture();
+
+    near.dispose();
+
+    assertThat(other).succeedsWithin(WAIT);
   }
 
   private RSocket serve(SluiceRSocketTransport transport, SocketAcceptor acceptor) {

@@ -46,7 +46,7 @@ final class RouteServer implements RSocketServer {
     server = null;
     if (running != null) {
       running.dispose();
-      running.onClose().block();
+      running.onClose().onErrorComplete().block();
     }
   }
 

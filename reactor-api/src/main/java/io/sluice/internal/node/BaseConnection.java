@@ -4,6 +4,7 @@ import io.sluice.Counter;
 import io.sluice.Lifecycle;
 import io.sluice.internal.Closing;
 import io.sluice.internal.Failures;
+import io.sluice.internal.Outcome;
 import io.sluice.internal.memory.OneSided;
 import io.sluice.transport.Limits;
 import io.sluice.transport.Meters;
@@ -17,7 +18,6 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.Sinks;
 
 /** What framed and raw connections share: a session's life, seen from the API. */
 abstract class BaseConnection extends OneSided implements Lifecycle, Session.Observer {
@@ -27,7 +27,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
   private final Limits limits;
   private final String peerAddress;
   private final Closing closing = new Closing();
-  private final Sinks.Empty<Void> opened = Sinks.empty();
+  private final Outcome opened = new Outcome();
   private final AtomicLongArray stallsRecorded = FlightEvents.newStallTotals();
   private volatile boolean everOpen;
   private volatile boolean closed;
@@ -57,8 +57,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
     everOpen = true;
     LOG.log(System.Logger.Level.DEBUG, "Connected with {0}.", peerAddress);
     FlightEvents.connected(peerAddress);
-
-    opened.tryEmitEmpty();
+    opened.complete();
   }
 
   @Override
@@ -77,7 +76,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
       closing.fail(Failures.from(failure, false));
     }
     if (!everOpen) {
-      opened.tryEmitError(Failures.from(session().cause(), true));
+      opened.fail(Failures.from(session().cause(), true));
     }
   }
 

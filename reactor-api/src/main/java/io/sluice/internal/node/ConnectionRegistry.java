@@ -5,59 +5,96 @@ import io.sluice.Counter;
 import io.sluice.Counters;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
+import java.time.Duration;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * A node's connections: how many there may be, which there are, and their counters summed. Any
  * thread.
  */
 final class ConnectionRegistry implements Counters {
+  private static final long STALLED_NANOS = 1_000_000_000;
 
   private final int maxConnections;
   private final int maxHandshakes;
   private final Set<BaseConnection> live = new LinkedHashSet<>();
   private final Map<Counter, Long> ofClosed = new EnumMap<>(Counter.class);
-  private final AtomicInteger handshakes = new AtomicInteger();
+  private final boolean hasSecret;
+
+  /** The incoming connections that have yet to open, oldest first, and when each came. */
+  private final SequencedMap<BaseConnection, Long> handshakes = new LinkedHashMap<>();
+
+  /** Those that have made way, and are about to close. */
+  private final Set<BaseConnection> evicted = new LinkedHashSet<>();
 
   ConnectionRegistry(NodeSettings settings) {
     maxConnections = settings.maxConnections();
     maxHandshakes = settings.maxHandshakes();
+    hasSecret = settings.secret() != null;
   }
 
   /** Counts a connection until it closes, or refuses it. */
   void admit(BaseConnection connection, boolean incoming) {
+    BaseConnection stranger = null;
     synchronized (this) {
-      if (live.size() == maxConnections) {
-        throw TransportException.refusal(
-            Fault.LIMIT_REACHED,
-            "The node has its "
-                + maxConnections
-                + " connections. Close some, or raise maxConnections.");
-      }
-      if (incoming && handshakes.get() == maxHandshakes) {
-        throw TransportException.refusal(
-            Fault.LIMIT_REACHED,
-            "The node has "
-                + maxHandshakes
-                + " handshakes under way. Try again, or raise maxHandshakes.");
+      if (live.size() - evicted.size() == maxConnections) {
+        stranger =
+            evictOrRefuse(
+                "The node has its "
+                    + maxConnections
+                    + " connections. Close some, or raise maxConnections.");
+      } else if (incoming && handshakes.size() == maxHandshakes) {
+        stranger =
+            evictOrRefuse(
+                "The node has "
+                    + maxHandshakes
+                    + " handshakes under way. Try again, or raise maxHandshakes.");
       }
       live.add(connection);
-      handshakes.addAndGet(incoming ? 1 : 0);
+      if (incoming) {
+        handshakes.put(connection, connection.poller.clock().nanoTime());
+      }
+    }
+    if (stranger != null) {
+      stranger.shutdown(Duration.ZERO).subscribe();
     }
     if (incoming) {
-      connection
-          .onOpened()
-          .subscribe(null, _ -> handshakes.decrementAndGet(), handshakes::decrementAndGet);
+      connection.onOpened().subscribe(null, _ -> {}, () -> onOpened(connection));
     }
     connection.onClose().subscribe(null, _ -> retire(connection), () -> retire(connection));
   }
 
+  /**
+   * Takes the place of the oldest handshake. A peer with no secret to prove already takes itself
+   * for connected, so it keeps its place unless it has stalled.
+   */
+  private BaseConnection evictOrRefuse(String refusal) {
+    Map.Entry<BaseConnection, Long> oldest = handshakes.firstEntry();
+    if (oldest != null) {
+      BaseConnection stranger = oldest.getKey();
+      if ((hasSecret && stranger instanceof Connection)
+          || stranger.poller.clock().nanoTime() - oldest.getValue() >= STALLED_NANOS) {
+        handshakes.remove(stranger);
+        evicted.add(stranger);
+        return stranger;
+      }
+    }
+    throw TransportException.refusal(Fault.LIMIT_REACHED, refusal);
+  }
+
+  private synchronized void onOpened(BaseConnection connection) {
+    handshakes.remove(connection);
+  }
+
   private synchronized void retire(BaseConnection connection) {
+    handshakes.remove(connection);
+    evicted.remove(connection);
     live.remove(connection);
     for (Counter counter : Counter.values()) {
       ofClosed.merge(counter, counter.isGauge() ? 0 : connection.count(counter), Long::sum);

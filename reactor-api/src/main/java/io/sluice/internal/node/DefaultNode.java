@@ -27,19 +27,17 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.agrona.concurrent.NanoClock;
 import org.reactivestreams.Publisher;
-import reactor.core.Disposable;
-import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
 /** A {@link Node} on any {@link Pollers}. */
 public final class DefaultNode implements Node {
   final NodeSettings settings;
   final Pollers pollers;
+  final Resolver resolver = new Resolver();
   private final ConnectionRegistry registry;
   private final Group<Server> servers = new Group<>();
   private final Group<Lifecycle> endpoints = new Group<>();
@@ -111,16 +109,13 @@ public final class DefaultNode implements Node {
       BiFunction<Poller, Address, C> factory,
       Function<? super C, ? extends Publisher<?>> handler) {
     requireNonNull(handler, "handler");
-    return Mono.fromCallable(() -> parse(text))
-        .flatMap(
-            address ->
-                onPoller(
-                    address,
-                    (poller, resolved) -> {
-                      Server server = new DefaultServer<>(this, poller, resolved, factory, handler);
-                      serversClock = poller.clock();
-                      return Mono.just(adopt(servers, server));
-                    }));
+    BiFunction<Poller, Address, Server> listen =
+        (poller, resolved) -> {
+          Server server = new DefaultServer<>(this, poller, resolved, factory, handler);
+          serversClock = poller.clock();
+          return adopt(servers, server);
+        };
+    return Handover.of(result -> new Binding(this, parse(text), result, listen).start());
   }
 
   @Override
@@ -131,78 +126,24 @@ public final class DefaultNode implements Node {
   @Override
   public Mono<Connection> connect(String address, Service callbacks) {
     Routes routes = Routes.of(callbacks);
-    return Mono.fromCallable(() -> parse(address)).flatMap(parsed -> dial(parsed, routes));
+    return Handover.of(result -> dial(parse(address), routes, result));
   }
 
   @Override
   public Mono<RawConnection> connectRaw(String address, RawOptions options) {
-    return Mono.fromCallable(() -> parse(address))
-        .flatMap(
-            parsed ->
-                dialWith(
-                    parsed,
-                    poller ->
-                        new DefaultRawConnection(poller, settings.limits(), parsed, options)));
+    BiFunction<Poller, Address, DefaultRawConnection> factory =
+        (poller, peer) -> new DefaultRawConnection(poller, settings.limits(), peer, options);
+    return Handover.of(result -> new Dialling<>(this, parse(address), result, factory).start());
   }
 
   Mono<DefaultConnection> dial(Address address, Routes callbacks) {
-    return dialWith(address, poller -> new DefaultConnection(poller, settings, address, callbacks));
+    return Handover.of(result -> dial(address, callbacks, result));
   }
 
-  private <C extends BaseConnection> Mono<C> dialWith(
-      Address address, Function<Poller, C> factory) {
-    return onPoller(
-        address,
-        (poller, resolved) -> {
-          C connection = factory.apply(poller);
-          enrol(connection, false);
-          connection.session().dial(resolved);
-          return connection
-              .onOpened()
-              .thenReturn(connection)
-              .doOnCancel(() -> connection.shutdown(Duration.ZERO).subscribe());
-        });
-  }
-
-  /**
-   * Looks the host up where blocking is allowed, and opens something on a poller. If nobody waits
-   * for it any more, closes it.
-   */
-  private <T extends Lifecycle> Mono<T> onPoller(
-      Address address, BiFunction<Poller, Address, Mono<T>> open) {
-    return LookUp.of(address)
-        .flatMap(
-            resolved ->
-                Mono.<T>create(
-                    result -> {
-                      Poller poller = pollers.next(address.scheme());
-                      AtomicBoolean settled = new AtomicBoolean();
-                      Disposable.Swap opening = Disposables.swap();
-                      result.onCancel(
-                          () -> {
-                            if (!settled.getAndSet(true)) {
-                              poller.execute(opening::dispose);
-                            }
-                          });
-                      poller.execute(
-                          () ->
-                              opening.update(
-                                  Mono.defer(() -> open.apply(poller, resolved))
-                                      .subscribe(
-                                          opened -> {
-                                            if (settled.getAndSet(true)) {
-                                              opened.shutdown(Duration.ZERO).subscribe();
-                                            } else {
-                                              result.success(opened);
-                                            }
-                                          },
-                                          failure -> {
-                                            if (!settled.getAndSet(true)) {
-                                              result.error(failure);
-                                            }
-                                          })));
-                    }))
-        .onErrorMap(DefaultNode::neverRan);
+  private void dial(Address address, Routes callbacks, Handover<? super DefaultConnection> result) {
+    BiFunction<Poller, Address, DefaultConnection> factory =
+        (poller, peer) -> new DefaultConnection(poller, settings, peer, callbacks);
+    new Dialling<>(this, address, result, factory).start();
   }
 
   void enrol(BaseConnection connection, boolean incoming) {

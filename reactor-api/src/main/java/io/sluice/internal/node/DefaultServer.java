@@ -4,6 +4,7 @@ import io.sluice.Connection;
 import io.sluice.Server;
 import io.sluice.SluiceException;
 import io.sluice.internal.Closing;
+import io.sluice.internal.Failures;
 import io.sluice.internal.HandlerLog;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
@@ -11,6 +12,7 @@ import io.sluice.transport.poller.Poller;
 import io.sluice.transport.session.Acceptor;
 import io.sluice.transport.session.ConnectRequest;
 import io.sluice.verbs.Address;
+import io.sluice.verbs.VerbsException;
 import java.time.Duration;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -45,7 +47,13 @@ final class DefaultServer<C extends BaseConnection> implements Server {
     this.poller = poller;
     this.factory = factory;
     this.handler = handler;
-    acceptor = new Acceptor(poller, address, this::onRequest);
+    acceptor =
+        new Acceptor(
+            poller,
+            address,
+            node.settings.limits().connectTimeout(),
+            this::onRequest,
+            this::onPollerDied);
   }
 
   private void onRequest(ConnectRequest incoming) {
@@ -54,10 +62,9 @@ final class DefaultServer<C extends BaseConnection> implements Server {
       if (!admits(incoming.peerAddress())) {
         throw new TransportException(Fault.REFUSED, "its accept hook does not admit this address.");
       }
-      connection =
-          factory.apply(node.pollers.next(acceptor.address().scheme()), incoming.peerAddress());
+      connection = factory.apply(nextPoller(), incoming.peerAddress());
       node.enrol(connection, true);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
       LOG.log(
           System.Logger.Level.DEBUG, "Refused {0}: {1}", incoming.peerAddress(), e.getMessage());
       incoming.refuse(
@@ -72,6 +79,26 @@ final class DefaultServer<C extends BaseConnection> implements Server {
       incoming.detach();
       connection.poller.execute(() -> connection.session().accept(incoming));
     }
+  }
+
+  private Poller nextPoller() {
+    try {
+      return node.pollers.next(acceptor.address().scheme());
+    } catch (VerbsException noDescriptors) {
+      // The device cannot be opened once more, but this poller has it and can serve the peer.
+      return poller;
+    }
+  }
+
+  private void onPollerDied(TransportException cause) {
+    for (C connection : connections.close()) {
+      connection.poller.execute(() -> connection.session().fail(cause));
+    }
+    connections
+        .shutdown(Duration.ZERO)
+        .subscribe(null, closing::fail, () -> closing.fail(Failures.from(cause)));
+    LOG.log(
+        System.Logger.Level.ERROR, "The server at {0} ends. {1}", address(), cause.getMessage());
   }
 
   private boolean admits(Address peer) {

@@ -26,10 +26,17 @@ final class FlightEvents {
   private static final List<Counter> STALLS =
       List.of(Counter.NO_DEMAND_NANOS, Counter.NO_PEER_CREDIT_NANOS, Counter.NO_CQ_CREDIT_NANOS);
 
+  /** A trimmed runtime may leave the module out. */
+  private static final boolean HAS_RECORDER = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+
   private FlightEvents() {}
 
+  private static boolean isRecorderRunning() {
+    return HAS_RECORDER && FlightRecorder.isInitialized();
+  }
+
   static void connected(String peer) {
-    if (FlightRecorder.isInitialized()) {
+    if (isRecorderRunning()) {
       Connect event = new Connect();
       event.peer = peer;
       event.commit();
@@ -37,7 +44,7 @@ final class FlightEvents {
   }
 
   static void closed(String peer, @Nullable TransportException failure, Counters counters) {
-    if (FlightRecorder.isInitialized()) {
+    if (isRecorderRunning()) {
       Close event = new Close();
       event.peer = peer;
       event.opened = counters.get(Counter.CONNECTIONS_OPENED) > 0;
@@ -61,7 +68,7 @@ final class FlightEvents {
     for (int i = 0; i < STALLS.size(); i++) {
       long total = counters.get(STALLS.get(i));
       long nanos = total - seen.getAndAccumulate(i, total, Math::max);
-      if (nanos >= MIN_STALL_NANOS && FlightRecorder.isInitialized()) {
+      if (nanos >= MIN_STALL_NANOS && isRecorderRunning()) {
         Stall event = new Stall();
         event.peer = peer;
         event.kind = STALLS.get(i).name().replace("_NANOS", "");

@@ -34,7 +34,7 @@ final class Group<T extends Lifecycle> {
         () -> Mono.when(close().stream().map(member -> member.shutdown(grace)).toList()));
   }
 
-  private synchronized List<T> close() {
+  synchronized List<T> close() {
     closing = true;
     return List.copyOf(members);
   }

@@ -47,7 +47,7 @@ public record NodeSettings(
     private int maxStreams = Limits.DEFAULT.maxStreams();
     private int maxTransfers = Limits.DEFAULT.maxTransfers();
     private int maxConnections = 4096;
-    private int maxHandshakes = 256;
+    private int maxHandshakes = 1024;
     private Duration connectTimeout = Limits.DEFAULT.connectTimeout();
     private Duration peerTimeout = Limits.DEFAULT.peerTimeout();
     private Duration closeTimeout = Limits.DEFAULT.closeTimeout();

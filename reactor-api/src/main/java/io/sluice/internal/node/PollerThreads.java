@@ -41,6 +41,13 @@ final class PollerThreads implements Pollers {
       super(task, "sluice-" + scheme + "-" + THREAD_NUMBERS.incrementAndGet());
       setDaemon(true);
     }
+
+    /**
+     * Nothing may block here, so an interrupt has nothing to end. Its flag would only reach other
+     * callbacks, close their channels, and cut every sleep short.
+     */
+    @Override
+    public void interrupt() {}
   }
 
   PollerThreads(NodeSettings settings, ConnectionRegistry registry) {
@@ -79,6 +86,7 @@ final class PollerThreads implements Pollers {
               new Poller(fabric, SystemNanoClock.INSTANCE),
               settings.idle() == Settings.Idle.SLEEP,
               task -> new NonBlockingThread(task, scheme));
+      all.removeIf(dead -> dead.poller().isStopped());
       all.add(thread);
       return thread;
     } catch (OutOfMemoryError noThreadOrBuffer) {

@@ -1,5 +1,6 @@
 package io.sluice.internal.node;
 
+import io.sluice.buffer.MappedArena;
 import io.sluice.transport.poller.Poller;
 import io.sluice.verbs.Scheme;
 import java.lang.foreign.Arena;
@@ -24,9 +25,8 @@ public interface Pollers {
   RandomGenerator random();
 
   /** The memory of one region. */
-  @SuppressWarnings("MustBeClosedChecker") // The region closes it.
   default Arena newArena() {
-    return Arena.ofShared();
+    return MappedArena.ofShared();
   }
 
   /** Stops every poller, and completes once their devices are freed. */

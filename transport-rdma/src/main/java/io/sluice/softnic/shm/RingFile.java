@@ -46,6 +46,7 @@ final class RingFile {
             Set.of(
                 StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE),
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    boolean interrupted = Thread.interrupted();
     try (file) {
       ByteBuffer zeros = ByteBuffer.allocate(8 * PAGE_BYTES);
       for (int written = 0; written < BYTES; ) {
@@ -55,11 +56,14 @@ final class RingFile {
     } catch (IOException e) {
       ShmDirectory.delete(path);
       throw e;
+    } finally {
+      restore(interrupted);
     }
   }
 
   /** Maps the file that the peer made. */
   static RingFile open(Path path) throws IOException {
+    boolean interrupted = Thread.interrupted();
     try (FileChannel file =
         FileChannel.open(
             path, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
@@ -68,6 +72,15 @@ final class RingFile {
         throw new WireViolation("a ring file of " + file.size() + " bytes");
       }
       return new RingFile(path, file, false);
+    } finally {
+      restore(interrupted);
+    }
+  }
+
+  /** An interrupt that other code left on the thread is held back, as it would close the file. */
+  private static void restore(boolean interrupted) {
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 

@@ -3,6 +3,7 @@ package io.sluice.softnic.shm;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.buffer.SegmentBuffer;
+import io.sluice.softnic.wire.AcceptPause;
 import io.sluice.softnic.wire.Circuit;
 import io.sluice.softnic.wire.PacketHandler;
 import io.sluice.softnic.wire.WireViolation;
@@ -284,8 +285,21 @@ final class ShmCircuit implements Circuit {
       rings = RingFile.open(namedRings());
     } catch (IOException e) {
       ShmError error = ShmError.of(e);
+      if (error == ShmError.NO_DESCRIPTORS) {
+        // The peer waits, as it would have in the backlog, until its handshake times out.
+        requireNonNull(key).interestOps(0);
+        wire.timers().timer(this::retryHello).start(AcceptPause.PAUSE_NANOS);
+        return;
+      }
       write(wire.scratch.clear().put(error.code).flip());
       end(PacketHandler.Ending.LOST, explain(error));
+    }
+  }
+
+  private void retryHello() {
+    if (key != null) {
+      key.interestOps(SelectionKey.OP_READ);
+      onReadable();
     }
   }
 

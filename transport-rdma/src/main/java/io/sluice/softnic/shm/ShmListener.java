@@ -8,6 +8,7 @@ import io.sluice.verbs.Address;
 import io.sluice.verbs.Listener;
 import io.sluice.verbs.VerbsException;
 import java.io.IOException;
+import java.net.StandardProtocolFamily;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -102,7 +103,7 @@ final class ShmListener implements Listener {
   private void accept() {
     try {
       for (int i = 0; i < ACCEPTS_PER_POLL; i++) {
-        SocketChannel socket = binding.server().accept();
+        SocketChannel socket = acceptLeavingOneDescriptor();
         if (socket == null) {
           return;
         }
@@ -114,6 +115,13 @@ final class ShmListener implements Listener {
     } catch (IOException e) {
       binding.key().interestOps(0);
       pause.begin(address, e);
+    }
+  }
+
+  /** Rings take a descriptor for a moment, so peers that used up the last would all be stuck. */
+  private @Nullable SocketChannel acceptLeavingOneDescriptor() throws IOException {
+    try (SocketChannel _ = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+      return binding.server().accept();
     }
   }
 

@@ -46,6 +46,7 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
   private int staged;
   private int claimed;
   private boolean connected;
+  private boolean lingers;
   private boolean closed;
 
   /** Takes a channel that will dial {@code peer}, or that was accepted if there is none. */
@@ -267,6 +268,11 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
   }
 
   @Override
+  public void lingerOnClose() {
+    lingers = true;
+  }
+
+  @Override
   public void close() {
     if (closed) {
       return;
@@ -280,7 +286,7 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
     }
     handler = null;
     flush();
-    if (!channel.isActive() || !deframer.isGreeted()) {
+    if (!lingers || !channel.isActive()) {
       drop();
       forget();
       return;
@@ -289,6 +295,7 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
     channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(_ -> channel.shutdownOutput());
     linger = wire.timers().timer(this::drop);
     linger.start(LINGER_NANOS);
+    wire.onLingering(this);
   }
 
   /** Closes the socket now, past any TLS handler and its farewell. */

@@ -11,6 +11,7 @@ import io.sluice.verbs.Scheme;
 import io.sluice.verbs.VerbsException;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -18,11 +19,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One fabric's TCP connections. */
 public final class TcpWire implements Wire {
+  private static final int MAX_LINGERING = 1024;
+
   final DrivenLoop loop;
   final @Nullable Tls tls;
   final SocketBuffer inbound = new SocketBuffer();
   final SocketBuffer outbound = new SocketBuffer();
   private final Set<TcpCircuit> circuits = new LinkedHashSet<>();
+  private final SequencedSet<TcpCircuit> lingering = new LinkedHashSet<>();
   private final SocketTransport sockets;
   private final WireTimers timers = new WireTimers(System::nanoTime);
 
@@ -45,7 +49,16 @@ public final class TcpWire implements Wire {
     only = circuits.size() == 1 ? circuit : null;
   }
 
+  /** Counts a closed circuit whose socket waits for the peer. The oldest makes way. */
+  void onLingering(TcpCircuit circuit) {
+    lingering.add(circuit);
+    if (lingering.size() > MAX_LINGERING) {
+      lingering.removeFirst().drop();
+    }
+  }
+
   void remove(TcpCircuit circuit) {
+    lingering.remove(circuit);
     circuits.remove(circuit);
     only = circuits.size() == 1 ? circuits.iterator().next() : null;
     if (circuit.equals(writer)) {

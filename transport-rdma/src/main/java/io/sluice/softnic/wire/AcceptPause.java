@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class AcceptPause {
   private static final System.Logger LOG = System.getLogger("io.sluice.verbs");
-  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  public static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long WARNING_INTERVAL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   static {

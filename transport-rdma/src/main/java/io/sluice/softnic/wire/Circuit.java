@@ -68,6 +68,12 @@ public interface Circuit {
   /** Leaves its wire. It is then silent until adopted, and any one thread may close it. */
   void detach();
 
+  /**
+   * Has {@link #close} wait for a peer that may still be sending, on a wire where its packets would
+   * otherwise cost this end's last ones. A peer that waits for an answer needs no such care.
+   */
+  default void lingerOnClose() {}
+
   /** Hangs up after what was committed. The handler hears no more. */
   void close();
 }

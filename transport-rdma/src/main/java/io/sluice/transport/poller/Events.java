@@ -11,18 +11,18 @@ import java.util.Map;
 /** Routes a fabric's events to whoever owns the endpoint or listener that they are about. */
 public final class Events implements EventHandler {
   private final Map<Object, Owner> owners = new LinkedHashMap<>();
-  private final Completions completions;
+  private final Poller poller;
 
-  /** The owner of an endpoint or a listener. */
+  /** The owner of an endpoint or a listener, or of work that the poller's end must not strand. */
   public interface Owner {
-    void onEvent(ConnectionEvent event);
+    default void onEvent(ConnectionEvent event) {}
 
-    /** Frees everything at once, because the poller is stopping. */
+    /** Frees everything at once, for the poller's {@link Poller#stopCause}. */
     void onPollerStopping();
   }
 
-  Events(Completions completions) {
-    this.completions = completions;
+  Events(Poller poller) {
+    this.poller = poller;
   }
 
   public void add(Object endpointOrListener, Owner owner) {
@@ -38,7 +38,7 @@ public final class Events implements EventHandler {
     boolean request = event.type() == ConnectionEvent.Type.CONNECT_REQUEST;
     Owner owner = owners.get(request ? event.listener() : event.endpoint());
     if (owner != null) {
-      owner.onEvent(event);
+      poller.contain(() -> owner.onEvent(event));
     } else if (request) {
       event.endpoint().close();
     }
@@ -48,16 +48,16 @@ public final class Events implements EventHandler {
   public void onAsyncEvent(AsyncEvent event) {
     // A queue pair's own failure also flushes its receives, and its owner learns of it that way.
     if (event.type() == AsyncEvent.Type.CQ_ERR) {
-      completions.onOverrun(event.source());
+      poller.completions().onOverrun(event.source());
     }
   }
 
   @Override
   public void onCompletionEvent(CompletionQueue queue) {
-    completions.onEvent(queue);
+    poller.completions().onEvent(queue);
   }
 
   void stopAll() {
-    List.copyOf(owners.values()).forEach(Owner::onPollerStopping);
+    List.copyOf(owners.values()).forEach(owner -> poller.contain(owner::onPollerStopping));
   }
 }

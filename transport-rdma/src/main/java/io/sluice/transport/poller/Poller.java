@@ -1,6 +1,9 @@
 package io.sluice.transport.poller;
 
+import io.sluice.buffer.MappedArena;
+import io.sluice.transport.Fault;
 import io.sluice.transport.Printable;
+import io.sluice.transport.TransportException;
 import io.sluice.verbs.Fabric;
 import java.lang.foreign.Arena;
 import java.util.concurrent.Executor;
@@ -23,21 +26,23 @@ public final class Poller implements Agent, Executor {
   private final Fabric fabric;
   private final NanoClock clock;
   private final Supplier<Arena> arenas;
-  private final Signals signals = new Signals();
+  private final Signals signals = new Signals(this);
   private final TurnBudget budget;
   private final Completions completions;
   private final Events events;
   private final Timers timers;
   private @Nullable Thread thread;
+  private @Nullable ThreadState ownThread;
+  private @Nullable TransportException failure;
 
   private long eventsDue = Long.MIN_VALUE;
   private volatile boolean sleeping;
   private volatile boolean stopped;
   private final AtomicInteger lateSignals = new AtomicInteger();
 
-  @SuppressWarnings("MustBeClosedChecker") // Each connection closes its own.
   public Poller(Fabric fabric, NanoClock clock) {
-    this(fabric, clock, Arena::ofShared);
+    this(fabric, clock, MappedArena::ofShared);
+    MappedArena.load();
   }
 
   /** {@code arenas} gives the memory that its connections register. */
@@ -45,10 +50,10 @@ public final class Poller implements Agent, Executor {
     this.arenas = arenas;
     this.fabric = fabric;
     this.clock = clock;
-    timers = new Timers(clock);
+    timers = new Timers(this);
     budget = new TurnBudget(clock);
     completions = new Completions(budget);
-    events = new Events(completions);
+    events = new Events(this);
   }
 
   public Fabric fabric() {
@@ -89,6 +94,13 @@ public final class Poller implements Agent, Executor {
     return stopped;
   }
 
+  /** Why nothing more can run here, once it has stopped. Poller only. */
+  public TransportException stopCause() {
+    return failure != null
+        ? failure
+        : new TransportException(Fault.CLOSED, "The node is closed. Create another.");
+  }
+
   /**
    * Has the poller run {@code signal} soon, never within this call while the poller lives. Any
    * thread.
@@ -119,6 +131,29 @@ public final class Poller implements Agent, Executor {
   @Override
   public void onStart() {
     thread = Thread.currentThread();
+  }
+
+  /** As {@link #onStart}, on a thread that runs nothing else and so is kept as it is now. */
+  void onStartOfOwnThread() {
+    onStart();
+    ownThread = ThreadState.of(Thread.currentThread());
+  }
+
+  /** Undoes what user code has done to the poller's own thread. None may be on the stack. */
+  public void restoreThread() {
+    if (ownThread != null) {
+      ownThread.restore();
+    }
+  }
+
+  /** Runs a step that may reach user code, so that the next step runs whatever it does. */
+  public void contain(Runnable step) {
+    try {
+      step.run();
+    } catch (Throwable thrown) {
+      report(thrown);
+    }
+    restoreThread();
   }
 
   /**
@@ -216,17 +251,30 @@ public final class Poller implements Agent, Executor {
     budget.renew();
   }
 
+  /**
+   * Takes what a turn or a sleep threw. Connections and tasks contain their own failures, so it is
+   * the device's. {@link #onClose} must follow, and gives it to everything that is still open.
+   */
+  public void onFailure(Throwable thrown) {
+    failure =
+        new TransportException(
+            Fault.DEVICE_FAILED,
+            "The device failed, and its poller stopped: " + thrown + ". Listen or connect again.",
+            thrown);
+    LOG.log(
+        System.Logger.Level.ERROR,
+        "The device failed, and its poller stops, with its servers and connections.",
+        thrown);
+  }
+
   /** Fails whatever is still open and frees the fabric. */
   @Override
   public void onClose() {
     lateSignals.incrementAndGet();
     stopped = true;
-    try {
-      events.stopAll();
-      fabric.close();
-    } catch (Throwable thrown) {
-      report(thrown);
-    }
+    events.stopAll();
+    contain(fabric::close);
+    ownThread = null;
     runSignalsUntilNoneRemain();
   }
 

@@ -55,41 +55,35 @@ public final class PollerThread {
   }
 
   private void run() {
+    poller.onStartOfOwnThread();
     try {
-      poller.onStart();
-      while (running) {
-        loop();
-      }
-      poller.onClose();
+      loop();
+    } catch (Throwable thrown) {
+      poller.onFailure(thrown);
     } finally {
-      ended.complete(null);
+      try {
+        poller.onClose();
+      } finally {
+        ended.complete(null);
+      }
     }
   }
 
   private void loop() {
-    try {
-      long laps = lap.get() + 1;
-      long restAt = 0;
-      boolean idle = false;
-      while (running) {
-        lap.setOpaque(++laps);
-        if (runLap() > 0) {
-          idle = false;
-        } else if (!idle) {
-          idle = true;
-          restAt = System.nanoTime() + (sleeps ? SPIN_BEFORE_SLEEP_NANOS : SPIN_BEFORE_YIELD_NANOS);
-        } else if (System.nanoTime() - restAt >= 0) {
-          idle = sleeps;
-          rest();
-        }
+    long laps = 0;
+    long restAt = 0;
+    boolean idle = false;
+    while (running) {
+      lap.setOpaque(++laps);
+      if (runLap() > 0) {
+        idle = false;
+      } else if (!idle) {
+        idle = true;
+        restAt = System.nanoTime() + (sleeps ? SPIN_BEFORE_SLEEP_NANOS : SPIN_BEFORE_YIELD_NANOS);
+      } else if (System.nanoTime() - restAt >= 0) {
+        idle = sleeps;
+        rest();
       }
-    } catch (Throwable thrown) {
-      // Connections and tasks contain their own failures, so this is the fabric itself.
-      LOG.log(
-          System.Logger.Level.ERROR,
-          "The device failed, and " + thread.getName() + " stops.",
-          thrown);
-      running = false;
     }
   }
 
@@ -97,8 +91,6 @@ public final class PollerThread {
   private void rest() {
     if (sleeps) {
       lap.setOpaque(ASLEEP);
-      // An interrupt means nothing to a poller, but would end each of its sleeps at once.
-      var _ = Thread.interrupted();
       poller.sleep(MAX_SLEEP_NANOS);
     } else {
       // The thread that would end the wait may be queued for this very core.

@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 final class Signals {
   private final ArrayDeque<Signal> raised = new ArrayDeque<>();
   private final AtomicReference<@Nullable Signal> crossing = new AtomicReference<>();
+  private final Poller poller;
+
+  Signals(Poller poller) {
+    this.poller = poller;
+  }
 
   void addLocal(Signal signal) {
     if (!signal.queued) {
@@ -54,6 +59,7 @@ final class Signals {
       } catch (Throwable thrown) {
         Poller.report(thrown);
       }
+      poller.restoreThread();
     }
     return count;
   }

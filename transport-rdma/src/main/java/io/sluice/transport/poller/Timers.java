@@ -9,11 +9,13 @@ final class Timers {
   private static final long CENTURY_NANOS = TimeUnit.DAYS.toNanos(36_500);
 
   private final TreeSet<Timer> running = new TreeSet<>(Timer.SOONEST_FIRST);
+  private final Poller poller;
   final NanoClock clock;
   private long started;
 
-  Timers(NanoClock clock) {
-    this.clock = clock;
+  Timers(Poller poller) {
+    this.poller = poller;
+    clock = poller.clock();
   }
 
   void start(Timer timer, long delayNanos) {
@@ -38,11 +40,7 @@ final class Timers {
         && running.first().sequence < startedBefore
         && (count == 0 || budget.spend(1))) {
       count++;
-      try {
-        running.removeFirst().task.run();
-      } catch (Throwable thrown) {
-        Poller.report(thrown);
-      }
+      poller.contain(running.removeFirst().task);
     }
     return count;
   }

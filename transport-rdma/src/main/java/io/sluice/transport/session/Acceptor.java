@@ -1,11 +1,14 @@
 package io.sluice.transport.session;
 
+import io.sluice.transport.Fault;
+import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Events;
 import io.sluice.transport.poller.Poller;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.ConnectionEvent;
 import io.sluice.verbs.Listener;
 import io.sluice.verbs.ServiceType;
+import java.time.Duration;
 import java.util.function.Consumer;
 
 /** A listening address on a poller. Poller only. */
@@ -14,17 +17,27 @@ public final class Acceptor implements Events.Owner {
 
   private final Poller poller;
   private final Consumer<ConnectRequest> onRequest;
+  private final Consumer<TransportException> onFailed;
   private final Listener listener;
   private final Address address;
 
-  /** {@code onRequest} must refuse each request, or have a session accept it. */
-  public Acceptor(Poller poller, Address wanted, Consumer<ConnectRequest> onRequest) {
+  /**
+   * {@code onRequest} must refuse each request, or have a session accept it. {@code onFailed} is
+   * told if the poller dies.
+   */
+  public Acceptor(
+      Poller poller,
+      Address wanted,
+      Duration handshakeTimeout,
+      Consumer<ConnectRequest> onRequest,
+      Consumer<TransportException> onFailed) {
     if (poller.isStopped()) {
-      throw Session.nodeClosed();
+      throw poller.stopCause();
     }
     this.poller = poller;
     this.onRequest = onRequest;
-    listener = poller.fabric().listen(wanted, BACKLOG, ServiceType.RELIABLE);
+    this.onFailed = onFailed;
+    listener = poller.fabric().listen(wanted, BACKLOG, ServiceType.RELIABLE, handshakeTimeout);
     address = listener.address();
     poller.events().add(listener, this);
   }
@@ -37,15 +50,19 @@ public final class Acceptor implements Events.Owner {
   public void onEvent(ConnectionEvent event) {
     try {
       onRequest.accept(new ConnectRequest(event));
-    } catch (RuntimeException e) {
+    } catch (Throwable thrown) {
       event.endpoint().close();
-      Poller.report(e);
+      throw thrown;
     }
   }
 
   @Override
   public void onPollerStopping() {
-    close();
+    poller.contain(this::close);
+    TransportException cause = poller.stopCause();
+    if (cause.fault() != Fault.CLOSED) {
+      onFailed.accept(cause);
+    }
   }
 
   public void close() {

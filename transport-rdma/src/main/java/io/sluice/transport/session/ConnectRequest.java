@@ -63,7 +63,7 @@ public final class ConnectRequest {
     }
     if (poller.isStopped()) {
       detached.discard();
-      throw Session.nodeClosed();
+      throw poller.stopCause();
     }
     return poller.fabric().adopt(detached);
   }

@@ -34,7 +34,11 @@ final class DeviceResources {
   private final Arena arena;
 
   /** Registered memory of the connection's own. */
-  record Buffer(MemorySegment memory, MemoryRegion region) {}
+  record Buffer(MemorySegment memory, Registration registration) {
+    MemoryRegion region() {
+      return registration.region();
+    }
+  }
 
   DeviceResources(
       Poller poller,
@@ -69,7 +73,7 @@ final class DeviceResources {
 
   Buffer allocate(long bytes, Set<Access> access) {
     MemorySegment memory = arena.allocate(bytes, PAGE_BYTES);
-    return new Buffer(memory, registrations.register(memory, access, () -> {}).region());
+    return new Buffer(memory, registrations.register(memory, access, () -> {}));
   }
 
   /** The rights that memory needs to take the result of a READ. */

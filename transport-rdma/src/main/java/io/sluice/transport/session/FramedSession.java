@@ -6,6 +6,7 @@ import io.sluice.buffer.SegmentBuffer;
 import io.sluice.port.Slot;
 import io.sluice.port.SlotMemory;
 import io.sluice.port.SlotPort;
+import io.sluice.port.VerbsPort;
 import io.sluice.transport.Fault;
 import io.sluice.transport.Limits;
 import io.sluice.transport.TransportException;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * and its streams, and the orderly close.
  */
 public final class FramedSession extends Session implements SlotPort.Receiver, Link.Owner {
+  private static final System.Logger LOG = System.getLogger("io.sluice.connection");
 
   private final Handshake handshake;
   private final StreamAcceptor acceptor;
@@ -46,6 +48,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
         }
       };
 
+  private DeviceResources.@Nullable Buffer proofSlots;
   private @Nullable SlotPort port;
   private @Nullable Link link;
   private @Nullable Multiplexer streams;
@@ -88,7 +91,11 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   ConnectParameters prepareAccept(ConnectionEvent request) {
     handshake.answer(request.privateData());
     createQueues(limits.depth() + 1, limits.depth() + 1, true);
-    startLink();
+    if (handshake.needsProof()) {
+      awaitProof();
+    } else {
+      startLink();
+    }
     return parameters(handshake.local().encode(), 0, request);
   }
 
@@ -106,11 +113,25 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     }
   }
 
+  private DeviceResources.Buffer allocateSlots(int slotBytes, int count) {
+    return queues().allocate(SlotMemory.bytesNeeded(slotBytes, count), Set.of(Access.LOCAL_WRITE));
+  }
+
+  /**
+   * Gives a peer that has proved nothing one small slot each way. That is enough, since it sends
+   * only its proof until it has ours. The port takes no shortcut, so the proof uses the receive up.
+   */
+  private void awaitProof() {
+    proofSlots = allocateSlots(Limits.MIN_SLOT_BYTES, 1);
+    SlotMemory slots =
+        new SlotMemory(proofSlots.memory(), proofSlots.region(), Limits.MIN_SLOT_BYTES, 1);
+    port = new VerbsPort(queues().queuePair, slots, queues().idBase, this);
+  }
+
   private void startLink() {
     int slotBytes = handshake.slotBytes();
     int depth = handshake.depth();
-    DeviceResources.Buffer buffer =
-        queues().allocate(SlotMemory.bytesNeeded(slotBytes, depth + 1), Set.of(Access.LOCAL_WRITE));
+    DeviceResources.Buffer buffer = allocateSlots(slotBytes, depth + 1);
     SlotMemory slots = new SlotMemory(buffer.memory(), buffer.region(), slotBytes, depth + 1);
     port = SlotPort.open(queues().queuePair, slots, queues().idBase, this);
     link = new Link(port, slotBytes, depth, isInitiator(), this, meters);
@@ -128,7 +149,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
 
   /** Queued before the connection opens, so that nothing a handler does can come first. */
   private void sendProof() {
-    requireCredit();
+    requireCredit(link());
     byte[] proof = handshake.proof(isInitiator());
     Slot slot = link().claim(proof.length);
     int at = slot.offset() + Link.HEADER_BYTES;
@@ -136,27 +157,45 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     link().commit(slot, at + proof.length);
   }
 
-  private void requireCredit() {
-    if (!link().canSend()) {
+  private static void requireCredit(Link link) {
+    if (!link.canSend()) {
       throw TransportException.violation("gave no credit for the proof of the secret");
     }
   }
 
-  private void checkProof(byte[] claimed) {
-    if (handshake.isPeersProof(claimed, isInitiator())) {
-      // The initiator proves first, so that a stranger gets nothing to guess against.
-      if (!isInitiator()) {
-        sendProof();
-      }
-      open();
-    } else if (isInitiator()) {
-      throw Handshake.wrongSecret();
-    } else {
+  private boolean isPeersProof(SegmentBuffer buffer, int offset, int length) {
+    return length >= Secret.PROOF_BYTES
+        && handshake.isPeersProof(buffer.getBytes(offset, Secret.PROOF_BYTES), isInitiator());
+  }
+
+  /** The initiator proves first, so that a stranger gets nothing to guess against. */
+  private void onInitiatorsProof(SegmentBuffer buffer, int offset, int length) {
+    if (!isPeersProof(buffer, offset + Link.HEADER_BYTES, length - Link.HEADER_BYTES)) {
       // Asking it to go lets the initiator tell a refusal from a crash.
-      requireCredit();
-      link().send(Link.GOAWAY);
+      Link refusal =
+          new Link(
+              requireNonNull(port), Limits.MIN_SLOT_BYTES, handshake.depth(), false, this, meters);
+      refusal.onEarlierSlot(buffer, offset, length);
+      requireCredit(refusal);
       become(SessionState.REFUSING);
+      refusal.send(Link.GOAWAY);
+      refusal.flush();
+      return;
     }
+    try {
+      startLink();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // It is too late for a refusal, which would have carried the cause to the peer.
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "A peer proved the secret, but got no slots. {0}",
+          TransportException.from(e).getMessage());
+      throw e;
+    }
+    link().onEarlierSlot(buffer, offset, length);
+    requireNonNull(proofSlots).registration().release();
+    sendProof();
+    open();
   }
 
   private void open() {
@@ -179,20 +218,30 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     boolean whole = true;
     serving = true;
     try {
-      if (state() == SessionState.CONNECTING && !handshake.needsProof()) {
-        open();
-      }
-      whole = !budget.isSpent() && link().onSlot(buffer, offset, length);
-      // A sender that is running short would otherwise wait until its whole window was read.
-      if (link().mustReturnCredits()) {
-        flush();
+      if (link != null) {
+        whole = read(link, buffer, offset, length);
+      } else if (state() == SessionState.CONNECTING) {
+        onInitiatorsProof(buffer, offset, length);
       }
     } catch (Throwable thrown) {
       abort(thrown);
     }
     serving = false;
+    poller.restoreThread();
     if (!whole) {
       poller.raise(reader);
+    }
+    return whole;
+  }
+
+  private boolean read(Link from, SegmentBuffer buffer, int offset, int length) {
+    if (state() == SessionState.CONNECTING && !handshake.needsProof()) {
+      open();
+    }
+    boolean whole = !budget.isSpent() && from.onSlot(buffer, offset, length);
+    // A sender that is running short would otherwise wait until its whole window was read.
+    if (from.mustReturnCredits()) {
+      flush();
     }
     return whole;
   }
@@ -213,7 +262,10 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       return streams().read(buffer, offset, length);
     }
     if (state() == SessionState.CONNECTING) {
-      checkProof(buffer.getBytes(offset, Math.min(length, Secret.PROOF_BYTES)));
+      if (!isPeersProof(buffer, offset, length)) {
+        throw Handshake.wrongSecret();
+      }
+      open();
     }
     return true;
   }
@@ -368,8 +420,10 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   @Override
   void beforeFree() {
     ticker.cancel();
+    if (streams != null) {
+      streams.finishSlot();
+    }
     if (port != null) {
-      streams().finishSlot();
       port.close();
     }
   }

@@ -1,5 +1,6 @@
 package io.sluice.transport.stream;
 
+import io.sluice.buffer.MappedArena;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.transport.Meters;
 import java.lang.foreign.Arena;
@@ -20,13 +21,12 @@ final class Staging {
   }
 
   /** A buffer of at least {@code bytes}, with undefined contents. */
-  @SuppressWarnings("MustBeClosedChecker") // Closed in free.
   SegmentBuffer allocate(int bytes) {
     if (buffer.segment().byteSize() < bytes) {
       // Doubling, since each new buffer is zeroed on the poller and a peer chooses the sizes.
       long capacity = Math.max(bytes, Math.min(2 * buffer.segment().byteSize(), maxBytes));
       free();
-      arena = Arena.ofConfined();
+      arena = MappedArena.ofConfined();
       buffer = new SegmentBuffer(arena.allocate(capacity, 64));
       meters.addStagingBytes(capacity);
     }

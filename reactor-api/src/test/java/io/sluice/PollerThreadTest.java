@@ -1,0 +1,139 @@
+package io.sluice;
+
+import static io.sluice.Rig.assertFails;
+import static io.sluice.Rig.await;
+import static io.sluice.Services.ECHO;
+import static io.sluice.Services.echoing;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.fabrics.Fabrics;
+import io.sluice.internal.node.DefaultNode;
+import io.sluice.internal.node.NodeSettings;
+import io.sluice.internal.node.Pollers;
+import io.sluice.transport.poller.Poller;
+import io.sluice.verbs.Fabric;
+import io.sluice.verbs.Scheme;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Level;
+import java.util.random.RandomGenerator;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** What a poller's thread passes on: its death to its servers, and nothing between callbacks. */
+class PollerThreadTest {
+  @AutoClose private final Rig rig = new Rig("shm");
+  private volatile boolean broken;
+
+  /** A fabric whose every turn throws once it is {@link #broken}. */
+  private Fabric breakable(Fabric fabric) {
+    return (Fabric)
+        Proxy.newProxyInstance(
+            Fabric.class.getClassLoader(),
+            new Class<?>[] {Fabric.class},
+            (_, method, arguments) -> {
+              if (broken && method.getName().equals("progress")) {
+                throw new InternalError("a broken device");
+              }
+              try {
+                return method.invoke(fabric, arguments);
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+            });
+  }
+
+  private record InTurn(List<OnePoller> pollers, AtomicInteger turn) implements Pollers {
+    @Override
+    public Poller next(Scheme scheme) {
+      return pollers.get(turn.getAndIncrement() % pollers.size()).next(scheme);
+    }
+
+    @Override
+    public RandomGenerator random() {
+      return new Random(1);
+    }
+
+    @Override
+    public Mono<Void> stop() {
+      return Flux.fromIterable(pollers).flatMap(OnePoller::stop).then();
+    }
+  }
+
+  @Test
+  void aPollerThatDiesFailsItsServerAndAllItsConnections() {
+    OnePoller doomed = new OnePoller(breakable(Fabrics.open(Scheme.SHM)));
+    Pollers pollers =
+        new InTurn(List.of(doomed, new OnePoller(Fabrics.open(Scheme.SHM))), new AtomicInteger());
+    try (Node node = new DefaultNode(NodeSettings.of(Rig.settings().build()), pollers);
+        Logs ofPoller = new Logs("io.sluice.poller");
+        Logs ofServer = new Logs("io.sluice.connection")) {
+      Server server = await(node.serve(rig.freshAddress(), echoing().build()));
+      List<Connection> clients =
+          List.of(
+              await(rig.node().connect(server.address())),
+              await(rig.node().connect(server.address())));
+      clients.forEach(client -> await(client.call(ECHO, "open")));
+      List<Connection> accepted = node.connections();
+
+      broken = true;
+      doomed.next(Scheme.SHM).execute(() -> {});
+
+      assertFails(server.onClose(), ErrorCode.DEVICE_FAILED)
+          .hasMessageContaining("a broken device");
+      assertThat(accepted)
+          .hasSize(2)
+          .allSatisfy(
+              one ->
+                  assertFails(one.onClose(), ErrorCode.DEVICE_FAILED)
+                      .hasMessageContaining("a broken device"));
+      clients.forEach(client -> assertFails(client.onClose(), ErrorCode.CONNECTION_LOST));
+      assertThat(ofPoller.at(Level.SEVERE)).singleElement().asString().contains("a broken device");
+      assertThat(ofServer.at(Level.SEVERE)).singleElement().asString().contains(server.address());
+      assertThat(node.counters().get(Counter.PINNED_BYTES)).isZero();
+      // The address is free again, on the poller that lives.
+      await(node.serve(server.address(), echoing().build()).retry(1));
+    }
+  }
+
+  private static String describeThread() {
+    Thread thread = Thread.currentThread();
+    return "%s, interrupted: %s, %s"
+        .formatted(thread, thread.isInterrupted(), thread.getContextClassLoader());
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck")
+  private static String spoilThread() {
+    String before = describeThread();
+    Thread thread = Thread.currentThread();
+    thread.interrupt();
+    thread.setName("spoilt");
+    thread.setPriority(Thread.MIN_PRIORITY);
+    thread.setContextClassLoader(null);
+    return before;
+  }
+
+  @Test
+  void whatACallbackDoesToItsThreadReachesNoOther() {
+    Node node = rig.node(Rig.settings().accept(_ -> !spoilThread().isEmpty()));
+    Service service = Service.builder().call(ECHO, (_, _) -> Mono.just(spoilThread())).build();
+    String address = await(node.serve(rig.freshAddress(), service)).address();
+    Connection connection = await(node.connect(address));
+    Mono<String> spoil = Mono.fromSupplier(PollerThreadTest::spoilThread);
+    Mono<String> task = spoil.subscribeOn(connection.scheduler());
+    Mono<String> timer = Mono.delay(Duration.ofMillis(1), connection.scheduler()).then(spoil);
+    Mono<String> handler = node.connect(address).flatMap(one -> one.call(ECHO, ""));
+
+    List<String> seen =
+        await(Flux.merge(task, task, timer, timer, handler, handler).repeat(2).collectList());
+
+    assertThat(seen).hasSize(18).containsOnly(seen.getFirst());
+    assertThat(seen.getFirst()).contains("sluice-shm", "interrupted: false").doesNotContain("null");
+  }
+}

@@ -1,0 +1,26 @@
+package io.sluice.transport.poller;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a callback can change about its thread, and the next callback would inherit: the context
+ * class loader, the name and the priority.
+ */
+record ThreadState(Thread thread, @Nullable ClassLoader loader, String name, int priority) {
+  static ThreadState of(Thread thread) {
+    return new ThreadState(
+        thread, thread.getContextClassLoader(), thread.getName(), thread.getPriority());
+  }
+
+  /** Costs three comparisons while nothing has changed. */
+  @SuppressWarnings({"ReferenceEquality", "ThreadPriorityCheck"})
+  void restore() {
+    if (thread.getContextClassLoader() != loader
+        || thread.getName() != name
+        || thread.getPriority() != priority) {
+      thread.setContextClassLoader(loader);
+      thread.setName(name);
+      thread.setPriority(priority);
+    }
+  }
+}
