@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 
 /** Crowds at a listener: honest ones get in, and the others stay within the stated limits. */
 class StrangersTest {
@@ -96,8 +98,17 @@ class StrangersTest {
       settings.secret(SECRET);
     }
     Node clients = rig.node(settings);
+    Scheduler clientsPoller =
+        await(
+                rig.node(settings)
+                    .serve(new Rig(scheme).freshAddress(), echoing().build())
+                    .flatMap(other -> clients.connect(other.address())))
+            .scheduler();
+    long pinned = clients.counters().get(Counter.PINNED_BYTES);
     CompletableFuture<Boolean> allDialled = new CompletableFuture<>();
-    Node servers = rig.node(settings.accept(_ -> allDialled.join()));
+    AtomicInteger requests = new AtomicInteger();
+    Node servers =
+        rig.node(settings.accept(_ -> allDialled.join() && requests.incrementAndGet() > 0));
     String address =
         await(servers.serve(new Rig(scheme).freshAddress(), echoing().build())).address();
 
@@ -109,7 +120,17 @@ class StrangersTest {
     try {
       // Until it is answered, an initiator has only its 128 bytes of scratch.
       eventually(
-          () -> answered.isDone() || clients.counters().get(Counter.PINNED_BYTES) == 128_000);
+          () ->
+              answered.isDone()
+                  || clients.counters().get(Counter.PINNED_BYTES) == pinned + 128_000);
+      // The clients stand still while the server answers, so that all handshakes overlap.
+      Mono.delay(Duration.ofMillis(300), clientsPoller)
+          .doOnNext(
+              _ -> {
+                allDialled.complete(true);
+                eventually(() -> requests.get() == 1000);
+              })
+          .block();
     } finally {
       allDialled.complete(true);
     }

@@ -35,9 +35,10 @@ class JvmFlagsTest {
     }
   }
 
-  /** Prints what came back from each address. */
+  /** Prints Flight Recorder's module if it is there, and what came back from each address. */
   static final class Echo {
     static void main(String[] addresses) {
+      ModuleLayer.boot().findModule("jdk.jfr").ifPresent(System.out::println);
       for (String address : addresses) {
         try (Node node = Node.create(Settings.builder().secret(new byte[16]).build())) {
           System.out.println(
