@@ -47,7 +47,7 @@ public interface Connection extends Caller, RemoteMemory, Lifecycle {
 
   /**
    * Runs tasks on this connection's poller, where sending crosses no thread. A task that schedules
-   * itself again runs once per turn of the poller, and allocates nothing.
+   * itself again runs once per turn of the poller, and is not allocated anew.
    */
   Scheduler scheduler();
 }

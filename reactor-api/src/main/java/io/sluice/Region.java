@@ -15,6 +15,8 @@ public interface Region extends Lifecycle {
 
   /**
    * A view of part of this region. It lives as long as the whole does, and closing it does nothing.
+   * Its {@link #shutdown} completes once the transfers that touch its bytes have ended, cancelled
+   * ones included, and fails if any of them is exposed.
    */
   Region slice(long offset, long bytes);
 }

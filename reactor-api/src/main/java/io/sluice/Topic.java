@@ -17,7 +17,7 @@ import reactor.core.publisher.Mono;
 public interface Topic<T> {
   /**
    * A topic that loses nothing: its publisher waits for the slowest subscriber, and while there is
-   * none.
+   * none. A new subscriber starts with the first message that no subscriber has had.
    */
   static <T> Topic<T> holding(Codec<T> codec, int backlog) {
     return new DefaultTopic<>(codec, Policy.HOLD, backlog);
@@ -48,8 +48,15 @@ public interface Topic<T> {
   }
 
   /**
-   * Publishes a source's messages, and ends as the source does; the topic goes on. Sources may
-   * follow one another, but not overlap. A source that was held is resumed on a poller.
+   * Publishes a source's messages, and then ends the topic as the source ended: its subscribers
+   * complete, or fail as with {@link #fail}. Cancelling fails them too, so none is left waiting on
+   * a feed that has stopped. A source that was held is resumed on a poller.
+   */
+  Mono<Void> publishAndEnd(Publisher<? extends T> source);
+
+  /**
+   * Like {@link #publishAndEnd}, but the topic goes on, and its subscribers hear nothing of the
+   * source's end. Sources may follow one another, as with {@code retry()}, but not overlap.
    */
   Mono<Void> publish(Publisher<? extends T> source);
 
@@ -67,7 +74,11 @@ public interface Topic<T> {
   /** Ends the topic. After its backlog, each subscriber fails as if its handler had. */
   void fail(Throwable cause);
 
-  /** For each subscriber, the messages that are published from then on. */
+  /**
+   * For each subscriber, the messages that are published from then on; or, if the topic is {@link
+   * #holding}, all that no subscriber has had. When its server shuts down gracefully, a remote
+   * subscriber gets its backlog and then fails with {@link ErrorCode#UNAVAILABLE}.
+   */
   Flux<Delivery<T>> deliveries();
 
   /** The number of subscribers now. */

@@ -26,6 +26,7 @@ import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
+import reactor.test.publisher.TestPublisher;
 
 /** An outgoing buffer is released exactly once, however its journey ends. */
 class ByteBufTest {
@@ -96,6 +97,20 @@ class ByteBufTest {
         await(pair.server().receive(Codec.byteBuf()).doOnNext(ByteBuf::release).collectList());
 
     assertThat(received.stream().map(ByteBufUtil::getBytes)).containsExactlyElementsOf(contents);
+  }
+
+  @Test
+  void aReplyThatComesJustAfterItsCallWasCancelled() {
+    TestPublisher<ByteBuf> reply =
+        TestPublisher.createNoncompliant(TestPublisher.Violation.DEFER_CANCELLATION);
+    Service service = Service.builder().call(CALL, (_, _) -> reply.mono()).build();
+    Server server = await(rig.node().serve(rig.freshAddress(), service));
+    Disposable call = rig.node().client(server.address()).call(CALL, buffer(1)).subscribe();
+    eventually(() -> reply.subscribeCount() == 1);
+    call.dispose();
+    eventually(reply::wasCancelled);
+
+    reply.emit(buffer(1));
   }
 
   @ParameterizedTest

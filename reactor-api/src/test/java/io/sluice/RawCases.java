@@ -106,6 +106,26 @@ interface RawCases {
   }
 
   @Test
+  default void aRawSubscriberThatThrowsIsToldAndTheConnectionGoesOn() {
+    Ends ends = connect(FOUR, FOUR);
+    Error thrown = new StackOverflowError("planted");
+    Ending ending =
+        Ending.of(
+            ends.server()
+                .receive()
+                .doOnNext(
+                    _ -> {
+                      throw thrown;
+                    }));
+
+    await(ends.send(0));
+
+    assertThat(ending.only()).isSameAs(thrown);
+    await(ends.send(1));
+    await(ends.server().shutdown(Duration.ZERO));
+  }
+
+  @Test
   default void aSendWithNoReceiveWaitsForOneOrOnIwarpEndsTheConnection() {
     Ends ends = connect(FOUR, RawOptions.receives(1, 100));
     await(ends.send(0));

@@ -7,6 +7,7 @@ import io.sluice.fabrics.SimulatedNetwork;
 import io.sluice.internal.node.DefaultNode;
 import io.sluice.internal.node.NodeSettings;
 import io.sluice.internal.node.Pollers;
+import io.sluice.transport.poller.CurrentPoller;
 import io.sluice.transport.poller.Poller;
 import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.Scheme;
@@ -99,7 +100,12 @@ public final class SteppedNetwork {
   public int turn() {
     int work = wires.deliverDue();
     for (Poller poller : pollers.values()) {
-      work += poller.doAllWork();
+      CurrentPoller.set(poller);
+      try {
+        work += poller.doAllWork();
+      } finally {
+        CurrentPoller.set(null);
+      }
     }
     return work;
   }

@@ -8,11 +8,16 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
+import reactor.test.publisher.TestPublisher;
+import reactor.test.subscriber.TestSubscriber;
 
 /** A topic's publishing side, which needs no device. */
 class TopicTest {
@@ -49,6 +54,147 @@ class TopicTest {
     await(holding.publish(Flux.just(4)).then(holding.publish(Flux.just(5))));
 
     assertThat(received).containsExactly(1, 3, 4, 5);
+  }
+
+  private Flux<Integer> messages() {
+    return holding.deliveries().map(Topic.Delivery::message);
+  }
+
+  @Test
+  void aHoldingTopicKeepsForTheNextSubscriberWhatNobodyHasHad() {
+    holding.publishAndEnd(Flux.range(0, 10)).subscribe();
+
+    assertThat(await(messages().take(3).collectList())).containsExactly(0, 1, 2);
+    assertThat(await(messages().take(6).collectList())).containsExactly(3, 4, 5, 6, 7, 8);
+    assertThat(await(messages().collectList())).containsExactly(9);
+  }
+
+  @Test
+  void oneThatJoinsBeforeAStuckOneHasLeftGetsWhatThatNeverHad() {
+    TestSubscriber<Integer> stuck = TestSubscriber.builder().initialRequest(1).build();
+    messages().subscribe(stuck);
+    holding.publishAndEnd(Flux.range(0, 6)).subscribe();
+
+    var successor = messages().collectList().toFuture();
+    stuck.cancel();
+
+    assertThat(successor).isCompletedWithValue(List.of(1, 2, 3, 4, 5));
+  }
+
+  @Test
+  void aFeedThatEndsItsTopicPassesItsFailureOnAfterTheBacklog() {
+    Flux<Integer> feed = Flux.just(1, 2).concatWith(Flux.error(new Exception("feed")));
+
+    StepVerifier.create(messages(), 0)
+        .then(() -> holding.publishAndEnd(feed).onErrorComplete().subscribe())
+        .thenRequest(3)
+        .expectNext(1, 2)
+        .verifyErrorMessage("feed");
+    StepVerifier.create(messages()).verifyErrorMessage("feed");
+  }
+
+  @Test
+  void cancellingSuchAFeedTellsTheSubscribersButARefusedOneEndsNothing() {
+    Ending ending = Ending.of(messages());
+    Disposable feeding = holding.publishAndEnd(Flux.never()).subscribe();
+
+    assertFails(holding.publishAndEnd(Flux.just(1)), ErrorCode.INVALID_USE);
+    assertThat(holding.subscribers()).isOne();
+    feeding.dispose();
+
+    assertThat(ending.now()).isEqualTo(ErrorCode.UNAVAILABLE);
+  }
+
+  @Test
+  void aFeedThatIsRetriedKeepsItsSubscribers() {
+    var received = messages().take(4).collectList().toFuture();
+    Flux<Integer> feed = Flux.just(1, 2).concatWith(Flux.error(new Exception("feed")));
+
+    holding.publish(feed).retry(1).onErrorComplete().subscribe();
+
+    assertThat(received).isCompletedWithValue(List.of(1, 2, 1, 2));
+  }
+
+  @Test
+  void aMessageThatIsOnItsWayInWhenTheTopicEndsIsDelivered() {
+    AtomicReference<Topic<Integer>> topic = new AtomicReference<>();
+    Codec<Integer> ending =
+        Codec.int32()
+            .map(
+                n -> n,
+                n -> {
+                  topic.get().complete();
+                  return n;
+                });
+    topic.set(Topic.holding(ending, 2));
+    var count = topic.get().deliveries().count().toFuture();
+
+    assertThat(topic.get().tryPublish(1)).isTrue();
+
+    assertThat(count).isCompletedWithValue(1L);
+  }
+
+  private static <T> T overflow() {
+    throw new StackOverflowError("planted");
+  }
+
+  @Test
+  void anErrorFromASubscriberReachesNeitherThePublisherNorAnother() {
+    var before = messages().collectList().toFuture();
+    Ending thrower = Ending.of(messages().map(_ -> overflow()));
+    var after = messages().collectList().toFuture();
+
+    await(holding.publishAndEnd(Flux.range(0, 4)));
+
+    assertThat(thrower.now()).isInstanceOf(StackOverflowError.class);
+    assertThat(List.of(before.join(), after.join())).containsOnly(List.of(0, 1, 2, 3));
+  }
+
+  @Test
+  void anErrorFromASourceDoesNotReachTheSubscriberThatMadeRoom() {
+    Ending feed = Ending.of(holding.publish(Flux.range(0, 9).map(n -> n < 3 ? n : overflow())));
+
+    var received = messages().collectList().toFuture();
+    assertThat(holding.tryPublish(9)).isTrue();
+    holding.complete();
+
+    assertThat(feed.now()).isInstanceOf(StackOverflowError.class);
+    assertThat(received).isCompletedWithValue(List.of(0, 1, 2, 9));
+  }
+
+  @Test
+  void aSourceThatIgnoresBackpressureOverwritesNothing() {
+    TestSubscriber<Integer> slow = TestSubscriber.builder().initialRequest(0).build();
+    messages().subscribe(slow);
+    TestPublisher<Integer> source =
+        TestPublisher.createNoncompliant(TestPublisher.Violation.REQUEST_OVERFLOW);
+    Ending feed = Ending.of(holding.publish(source));
+
+    source.next(1, 2, 3);
+    slow.request(9);
+
+    assertThat(feed.now()).isEqualTo(ErrorCode.INVALID_USE);
+    assertThat(slow.getReceivedOnNext()).containsExactly(1, 2);
+  }
+
+  /** At a cost for each that grew with their number, this would take hours. */
+  @Test
+  void aCrowdJoinsIsServedPastASlowSubscriberAndLeaves() {
+    int crowd = 300_000;
+    AtomicInteger deliveries = new AtomicInteger();
+    TestSubscriber<Integer> slow = TestSubscriber.builder().initialRequest(0).build();
+    messages().subscribe(slow);
+    List<Disposable> all =
+        IntStream.range(0, crowd)
+            .mapToObj(_ -> holding.deliveries().subscribe(_ -> deliveries.incrementAndGet()))
+            .toList();
+    holding.publish(Flux.range(0, 100)).subscribe();
+
+    IntStream.range(0, 5).forEach(_ -> slow.request(1));
+    all.forEach(Disposable::dispose);
+
+    assertThat(deliveries).hasValue((2 + 5) * crowd);
+    assertThat(holding.subscribers()).isOne();
   }
 
   @Test

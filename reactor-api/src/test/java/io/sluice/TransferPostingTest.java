@@ -95,6 +95,38 @@ class TransferPostingTest {
   }
 
   @Test
+  void aSlicesShutdownWaitsForTheCancelledReadsThatTouchItAndForNoOthers() {
+    connect(LinkLayer.ROCE);
+    RemoteRegion source = peers.expose(Peers.filled(peers.owner(), 64, 1), REMOTE_READ);
+    Region pool = peers.user().allocate(128);
+    host.withholdSendCompletions();
+    Disposable read = peers.connection().read(source, 0, pool.slice(0, 64)).subscribe();
+    eventually(() -> !posted.isEmpty());
+    read.dispose();
+
+    CompletableFuture<Void> touched = pool.slice(63, 8).shutdown(Duration.ZERO).toFuture();
+    await(pool.slice(64, 64).shutdown(Duration.ZERO));
+    letThePollerRun();
+    assertThat(touched).isNotDone();
+
+    host.releaseCompletions();
+    await(Mono.fromFuture(touched));
+    await(peers.connection().read(source, 0, pool.slice(0, 64)));
+  }
+
+  @Test
+  void aSliceThatIsExposedRefusesToShutDownUntilItIsRevoked() {
+    connect(LinkLayer.ROCE);
+    Region pool = peers.user().allocate(128);
+    Exposure exposure = peers.connection().expose(pool.slice(0, 64), REMOTE_WRITE);
+
+    assertFails(pool.slice(32, 64).shutdown(Duration.ZERO), ErrorCode.INVALID_USE);
+    await(exposure.revoke());
+
+    await(pool.slice(32, 64).shutdown(Duration.ZERO));
+  }
+
+  @Test
   void endlessDemandPostsOnlyWhatTheQueueHoldsAndCancellingPostsNoMore() {
     connect(LinkLayer.ROCE);
     int piece = 2 << 20;

@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
+import reactor.test.subscriber.TestSubscriber;
 
 /** Slow callbacks of one kind, on a virtual clock, leave the rest of the poller's work its turn. */
 @ParameterizedClass
@@ -156,6 +157,42 @@ class TurnBudgetTest {
   }
 
   @Test
+  void aTopicsSlowSourceLeavesTheOthersTheirTurn() {
+    Topic<Integer> topic = Topic.dropping(Codec.int32(), 1);
+    var received = topic.deliveries().map(Topic.Delivery::message).collectList().toFuture();
+
+    assertServedDuring(
+        () -> scheduler.schedule(topic.publishAndEnd(numbers().doOnNext(_ -> beSlow()))::subscribe),
+        calls(),
+        tasks(),
+        timers());
+
+    assertThat(received).isCompletedWithValue(upTo(CALLBACKS));
+  }
+
+  @Test
+  void aHeldSourceThatAPollerResumesLeavesTheOthersTheirTurn() {
+    Topic<Integer> topic = Topic.holding(Codec.int32(), 1000);
+    topic.publishAndEnd(numbers().doOnNext(_ -> beSlow())).subscribe();
+
+    assertServedDuring(
+        () -> scheduler.schedule(topic.deliveries()::subscribe), calls(), tasks(), timers());
+  }
+
+  @Test
+  void aSlowSubscriberToALongBacklogLeavesTheOthersTheirTurn() {
+    Topic<Integer> topic = Topic.holding(Codec.int32(), CALLBACKS);
+    TestSubscriber<Object> slow = TestSubscriber.builder().initialRequest(0).build();
+    topic.deliveries().doOnNext(_ -> beSlow()).subscribe(slow);
+    topic.publishAndEnd(numbers()).subscribe();
+
+    assertServedDuring(
+        () -> scheduler.schedule(() -> slow.request(CALLBACKS)), calls(), tasks(), timers());
+
+    assertThat(slow.isTerminatedComplete()).isTrue();
+  }
+
+  @Test
   void slowTasksLeaveTheOthersTheirTurn() {
     assertServedDuring(
         () -> upTo(CALLBACKS).forEach(_ -> scheduler.schedule(this::beSlow)), calls(), ticks());
@@ -170,7 +207,10 @@ class TurnBudgetTest {
   @Test
   void slowTimersLeaveTheOthersTheirTurn() {
     assertServedDuring(
-        () -> upTo(CALLBACKS).forEach(_ -> scheduler.schedule(this::beSlow, 0, NANOSECONDS)),
+        () -> {
+          upTo(CALLBACKS).forEach(_ -> scheduler.schedule(this::beSlow, 1, NANOSECONDS));
+          network.spend(SLOW);
+        },
         calls(),
         tasks());
   }

@@ -232,7 +232,7 @@ class WireFormatTest {
     await(serving.connect(older.address())).call(MockPeer.ECHO, "hi").onErrorComplete().subscribe();
     MockPeer peer = new MockPeer(mocks, await(accepted.asMono()));
 
-    assertThat(peer.raw().peerPrivateData()).startsWith(hex("534c4345 0100 0800 02000000"));
+    assertThat(peer.raw().peerPrivateData()).startsWith(hex("534c4345 0100 0800 06000000"));
     peer.expectFrames(
         "02 190000" + TWO + "ffffffffffffff7f 01 02 04 6563686f 0000000000000000 0000",
         "01 020000" + TWO + "6869",

@@ -7,6 +7,17 @@ import io.sluice.transport.TransportException;
 
 /** Translates failures between the transport, the API and the wire. */
 public final class Failures {
+  /** The cause of a topic's own verdict, which unlike a relayed one is for the peer to hear. */
+  private static final class Verdict extends RuntimeException {
+    private static final long serialVersionUID = 1;
+    private final TransportException forPeer;
+
+    Verdict(TransportException forPeer) {
+      super(forPeer.getMessage(), null, false, false);
+      this.forPeer = forPeer;
+    }
+  }
+
   private Failures() {}
 
   public static SluiceException of(ErrorCode code, String message) {
@@ -73,21 +84,34 @@ public final class Failures {
         neverRan);
   }
 
-  /** Its cause marks it as this node's own verdict, which unlike a relayed one reaches the peer. */
   public static SluiceException slowSubscriber(int backlog) {
-    TransportException verdict =
-        new TransportException(
-            Fault.SLOW_SUBSCRIBER,
-            "The subscriber fell more than %d messages behind the topic, which dropped it. Request sooner, and subscribe again."
-                .formatted(backlog));
-    return new SluiceException(ErrorCode.SLOW_SUBSCRIBER, verdict.getMessage(), verdict, 0, false);
+    return verdict(
+        Fault.SLOW_SUBSCRIBER,
+        "The subscriber fell more than %d messages behind the topic, which dropped it. Request sooner, and subscribe again."
+            .formatted(backlog));
+  }
+
+  public static SluiceException subscribeElsewhere() {
+    return verdict(
+        Fault.UNAVAILABLE,
+        "The topic's server is shutting down, and has sent all that was published until then. Subscribe to another, or again later.");
+  }
+
+  public static SluiceException feedCancelled() {
+    return verdict(
+        Fault.UNAVAILABLE,
+        "The topic has ended, because its feed was cancelled. Subscribe to another, or again later.");
+  }
+
+  private static SluiceException verdict(Fault fault, String message) {
+    return new SluiceException(
+        codeOf(fault), message, new Verdict(new TransportException(fault, message)), 0, false);
   }
 
   /** Whether it is meant for the peer, as an application error or a topic's verdict is. */
   static boolean isAnswer(Throwable thrown) {
     return thrown instanceof SluiceException known
-        && (known.code() == ErrorCode.APPLICATION
-            || (known.code() == ErrorCode.SLOW_SUBSCRIBER && known.getCause() != null));
+        && (known.code() == ErrorCode.APPLICATION || known.getCause() instanceof Verdict);
   }
 
   /** A failure of one call as it ends another, of which it cannot say that it never ran. */
@@ -104,12 +128,14 @@ public final class Failures {
    */
   public static TransportException forPeer(Throwable thrown, Fault otherwise) {
     if (thrown instanceof SluiceException known && isAnswer(known)) {
-      return new TransportException(
-          known.code() == ErrorCode.APPLICATION ? Fault.APPLICATION : Fault.SLOW_SUBSCRIBER,
-          String.valueOf(known.getMessage()),
-          null,
-          known.applicationCode(),
-          false);
+      return known.getCause() instanceof Verdict verdict
+          ? verdict.forPeer
+          : new TransportException(
+              Fault.APPLICATION,
+              String.valueOf(known.getMessage()),
+              null,
+              known.applicationCode(),
+              false);
     }
 
     if (thrown instanceof TransportException own) {

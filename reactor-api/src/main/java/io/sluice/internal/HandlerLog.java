@@ -5,6 +5,7 @@ import io.sluice.SluiceException;
 import io.sluice.transport.Printable;
 import java.lang.System.Logger.Level;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Logs what a peer is not told about the failure of a user's code. */
 public final class HandlerLog {
@@ -35,13 +36,13 @@ public final class HandlerLog {
         thrown);
   }
 
-  public static void warn(String message, Throwable thrown) {
+  public static void warn(String message, @Nullable Throwable thrown) {
     log(Level.WARNING, message, thrown);
   }
 
-  private static void log(Level level, String message, Throwable thrown) {
+  private static void log(Level level, String message, @Nullable Throwable thrown) {
     if (LOG.isLoggable(level)) {
-      LOG.log(level, Printable.text(message), Printable.failure(thrown));
+      LOG.log(level, Printable.text(message), thrown == null ? null : Printable.failure(thrown));
     }
   }
 }

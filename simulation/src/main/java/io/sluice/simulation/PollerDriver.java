@@ -1,6 +1,7 @@
 package io.sluice.simulation;
 
 import io.sluice.fabrics.SimulatedHost;
+import io.sluice.transport.poller.CurrentPoller;
 import io.sluice.transport.poller.Poller;
 import java.lang.foreign.Arena;
 import java.util.function.Supplier;
@@ -62,12 +63,14 @@ final class PollerDriver {
 
   void turn() {
     poller.onStart();
+    CurrentPoller.set(poller);
     try {
       nextTurn.start(state == State.IDLE ? trySleep() : work());
     } catch (RuntimeException e) {
       poller.onFailure(e);
       stopping = true;
     } finally {
+      CurrentPoller.set(null);
       poller.onLeave();
     }
     if (stopping) {

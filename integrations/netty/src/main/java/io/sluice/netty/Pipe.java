@@ -92,7 +92,7 @@ final class Pipe extends Signal
     Endpoint endpoint = session.endpoint();
     if (dialled != null) {
       channel.local = Addresses.dialler(endpoint.localAddress());
-      begin(session.streams().open(HEADER.length, false));
+      begin(session.streams().open(this, false));
       flow().stream().schedule();
     } else if (channel.transport.scheme.hasPort()) {
       channel.local = endpoint.localAddress().socket();

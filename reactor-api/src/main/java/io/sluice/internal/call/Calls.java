@@ -164,8 +164,8 @@ public final class Calls implements Caller {
                           : on(next.getKey(), next.getValue(), request))
               .doFinally(
                   _ -> {
-                    if (!handedOver.getAndSet(true) && plan.kind() != CallHeader.CHANNEL) {
-                      plan.request().discard(request, Context.of(context));
+                    if (!handedOver.getAndSet(true)) {
+                      plan.discard(request, Context.of(context));
                     }
                   });
         });

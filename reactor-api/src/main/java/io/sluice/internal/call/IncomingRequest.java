@@ -7,16 +7,18 @@ import io.sluice.transport.stream.Source;
 import io.sluice.transport.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import reactor.core.Disposable;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
 import reactor.core.Fuseable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
 /** Answers a request with one reply at most. */
 final class IncomingRequest extends IncomingCall implements Source.Single {
   private @Nullable Object reply;
-  private @Nullable Disposable running;
+  private @Nullable Reply running;
 
   IncomingRequest(Dispatcher dispatcher, Routes.Handler handler, Stream stream) {
     super(dispatcher, handler, stream);
@@ -34,12 +36,9 @@ final class IncomingRequest extends IncomingCall implements Source.Single {
       return;
     }
     // Mono.from would cancel an interceptor's Flux at the reply, rather than let it complete.
-    running =
-        (result instanceof Mono<Object> mono ? mono : Flux.from(result).singleOrEmpty())
-            .singleOptional()
-            .subscribe(
-                value -> onPoller(() -> onReply(value.orElse(null))),
-                failure -> onPoller(() -> fail(failure)));
+    running = new Reply();
+    (result instanceof Mono<Object> mono ? mono : Flux.from(result).singleOrEmpty())
+        .subscribe(running);
     if (!isWanted()) {
       stopHandler();
     }
@@ -92,7 +91,37 @@ final class IncomingRequest extends IncomingCall implements Source.Single {
       requireNonNull(handler.reply()).discard(unsent, Context.empty());
     }
     if (running != null) {
-      running.dispose();
+      running.cancel();
+    }
+  }
+
+  /** Reactor's own subscribers drop a value that races a cancel, where its codec must free it. */
+  private final class Reply extends Operators.DeferredSubscription
+      implements CoreSubscriber<Object> {
+    private boolean hasValue;
+
+    @Override
+    public void onSubscribe(Subscription subscription) {
+      request(Long.MAX_VALUE);
+      var _ = set(subscription);
+    }
+
+    @Override
+    public void onNext(Object value) {
+      hasValue = true;
+      onPoller(() -> onReply(value));
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      onPoller(() -> fail(failure));
+    }
+
+    @Override
+    public void onComplete() {
+      if (!hasValue) {
+        onPoller(() -> onReply(null));
+      }
     }
   }
 }

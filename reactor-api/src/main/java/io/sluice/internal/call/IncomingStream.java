@@ -12,7 +12,6 @@ import io.sluice.transport.stream.Stream;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import reactor.util.context.Context;
 
 /** Answers a request, or a channel's stream of them, with a stream of replies. */
 final class IncomingStream extends IncomingCall {
@@ -66,7 +65,7 @@ final class IncomingStream extends IncomingCall {
 
   private final class Replies extends Sender<Object> {
     Replies() {
-      super(dispatcher.poller, stream(), requireNonNull(handler.reply()), Context.empty());
+      super(dispatcher.poller, stream(), requireNonNull(handler.reply()), dispatcher.context);
     }
 
     @Override

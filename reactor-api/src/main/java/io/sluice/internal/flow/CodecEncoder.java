@@ -10,9 +10,19 @@ import reactor.util.context.Context;
 
 /** The sending half of a codec, as the transport knows it. */
 public record CodecEncoder<T>(Codec<T> codec) implements Encoder<T> {
+  /** A codec of Sluice's own that puts a header before each of the user's messages. */
+  public interface Envelope {
+    int envelopeBytes();
+  }
+
   @Override
   public int encode(T message, MemorySegment target, long offset, int room) {
     return codec.encode(message, target, offset, room);
+  }
+
+  @Override
+  public int envelopeBytes() {
+    return codec instanceof Envelope envelope ? envelope.envelopeBytes() : 0;
   }
 
   /** Gives a message that will never be sent to Reactor's discard hook, and then to its codec. */

@@ -15,15 +15,19 @@ import org.reactivestreams.Publisher;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 import reactor.util.context.Context;
+import reactor.util.context.ContextView;
 
 /** A connection's own outgoing stream: sends that follow one another, then the close. */
 public final class MainOutput {
   private final Poller poller;
   private final Stream stream;
+  private final ContextView context;
   private @Nullable Send<?> sending;
   private boolean sendCancelled;
 
-  public MainOutput(Poller poller, Stream stream) {
+  /** Each source finds {@code context} in its own. */
+  public MainOutput(Poller poller, Stream stream, ContextView context) {
+    this.context = context;
     this.poller = poller;
     this.stream = stream;
   }
@@ -153,7 +157,7 @@ public final class MainOutput {
           MainOutput.this.poller,
           MainOutput.this.stream,
           new CodecEncoder<>(codec),
-          Context.of(result.contextView()));
+          Context.of(result.contextView()).putAll(MainOutput.this.context));
       this.result = result;
     }
 

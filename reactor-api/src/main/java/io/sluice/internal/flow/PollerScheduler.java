@@ -1,5 +1,7 @@
 package io.sluice.internal.flow;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.Signal;
 import io.sluice.transport.poller.Timer;
@@ -9,14 +11,24 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
+import reactor.core.Exceptions;
 import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
-/** A Reactor scheduler on a poller's thread and clock. */
+/**
+ * A Reactor scheduler on a poller's thread and clock. As with Reactor's shared schedulers,
+ * disposing of it does nothing.
+ */
 public final class PollerScheduler implements Scheduler {
+  private static final long ONCE = -1;
+  private static final AtomicLongFieldUpdater<Task> WANTED =
+      AtomicLongFieldUpdater.newUpdater(Task.class, "wanted");
+
   private final Poller poller;
-  private final Lane shared = new Lane(false);
+  private final PollerWorker shared = new PollerWorker();
   private @Nullable Task running;
 
   public PollerScheduler(Poller poller) {
@@ -46,7 +58,7 @@ public final class PollerScheduler implements Scheduler {
 
   @Override
   public Worker createWorker() {
-    return new Lane(true);
+    return new PollerWorker();
   }
 
   @Override
@@ -54,131 +66,173 @@ public final class PollerScheduler implements Scheduler {
     return poller.isStopped();
   }
 
-  private final class Lane implements Worker {
-    private final boolean disposable;
+  /**
+   * Logs a task's failure, and runs the hooks of {@link Schedulers#onHandleError}. Only Reactor's
+   * own schedulers can reach those, and they log through the thread's handler.
+   */
+  private static void handleError(Throwable thrown) {
+    Thread thread = Thread.currentThread();
+    Thread.UncaughtExceptionHandler usual = thread.getUncaughtExceptionHandler();
+    thread.setUncaughtExceptionHandler((_, failure) -> Poller.report(failure));
+    try {
+      var _ =
+          Schedulers.fromExecutor(Runnable::run)
+              .schedule(
+                  () -> {
+                    throw Exceptions.propagate(thrown);
+                  });
+    } finally {
+      thread.setUncaughtExceptionHandler(usual);
+    }
+  }
+
+  private final class PollerWorker implements Worker {
     private final Set<Task> timed = new LinkedHashSet<>();
     private volatile boolean disposed;
 
-    Lane(boolean disposable) {
-      this.disposable = disposable;
-    }
-
+    /** A task that schedules itself is reused, so that a polling loop makes no garbage. */
     @Override
     @SuppressWarnings("ReferenceEquality")
-    public Disposable schedule(Runnable action) {
-      Task again = poller.isCurrent() ? running : null;
-      if (again != null
-          && again.action == action
-          && again.lane == this
-          && again.timer == null
-          && !again.disposed) {
+    public Disposable schedule(Runnable task) {
+      Runnable action = admit(task);
+      Task next = poller.isCurrent() ? running : null;
+      if (next != null && next.action == action && next.worker == this && next.timer == null) {
         running = null;
-        return submit(again);
+      } else {
+        next = new Task(this, action);
       }
-      return submit(new Task(this, action, 0, -1, false));
+      return next.submit();
     }
 
     @Override
-    public Disposable schedule(Runnable action, long delay, TimeUnit unit) {
-      return submit(
-          new Task(this, action, poller.clock().nanoTime() + unit.toNanos(delay), -1, true));
+    public Disposable schedule(Runnable task, long delay, TimeUnit unit) {
+      return delay <= 0
+          ? schedule(task)
+          : new Task(this, admit(task), unit.toNanos(delay), ONCE).submit();
     }
 
     @Override
     public Disposable schedulePeriodically(
-        Runnable action, long initialDelay, long period, TimeUnit unit) {
-      return submit(
-          new Task(
-              this,
-              action,
-              poller.clock().nanoTime() + unit.toNanos(initialDelay),
-              Math.max(0, unit.toNanos(period)),
-              true));
+        Runnable task, long initialDelay, long period, TimeUnit unit) {
+      long delayNanos = Math.max(0, unit.toNanos(initialDelay));
+      return new Task(this, admit(task), delayNanos, Math.max(0, unit.toNanos(period))).submit();
     }
 
-    private Task submit(Task task) {
-      if (disposed || poller.isStopped()) {
-        throw new RejectedExecutionException(
-            disposed ? "The worker is disposed." : "The node is closed.");
+    private Runnable admit(Runnable task) {
+      if (disposed) {
+        throw Exceptions.failWithRejected();
       }
-      poller.raise(task);
-      return task;
+      if (poller.isStopped()) {
+        throw new RejectedExecutionException("The node is closed.");
+      }
+      return Schedulers.onSchedule(requireNonNull(task, "task"));
     }
 
     @Override
     public void dispose() {
-      if (disposable && !disposed) {
+      if (!disposed) {
         disposed = true;
-        poller.execute(() -> List.copyOf(timed).forEach(Task::dispose));
+        poller.execute(() -> List.copyOf(timed).forEach(Task::onSignal));
       }
     }
 
     @Override
     public boolean isDisposed() {
-      return disposed;
+      return disposed || poller.isStopped();
     }
   }
 
-  private final class Task extends Signal implements Disposable {
-    final Lane lane;
+  /** One submission of a task. The compiler does away with it if the caller ignores it. */
+  private record Handle(Task task, long submission) implements Disposable {
+    @Override
+    public void dispose() {
+      task.cancel(submission);
+    }
+
+    @Override
+    public boolean isDisposed() {
+      return task.wanted != submission || task.worker.isDisposed();
+    }
+  }
+
+  private final class Task extends Signal {
+    final PollerWorker worker;
     final Runnable action;
     final @Nullable Timer timer;
     private final long periodNanos;
     private long due;
-    volatile boolean disposed;
+    private long submissions;
 
-    Task(Lane lane, Runnable action, long due, long periodNanos, boolean delayed) {
-      this.lane = lane;
+    /** The latest submission, or 0 once that has run or been cancelled. */
+    volatile long wanted;
+
+    Task(PollerWorker worker, Runnable action) {
+      this.worker = worker;
       this.action = action;
-      this.due = due;
+      periodNanos = ONCE;
+      timer = null;
+    }
+
+    Task(PollerWorker worker, Runnable action, long delayNanos, long periodNanos) {
+      this.worker = worker;
+      this.action = action;
       this.periodNanos = periodNanos;
-      timer = delayed ? poller.newTimer(this::onDue) : null;
+      due = poller.clock().nanoTime() + delayNanos;
+      timer = poller.newTimer(this::onDue);
+    }
+
+    Disposable submit() {
+      long submission = ++submissions;
+      WANTED.lazySet(this, submission);
+      poller.raiseInOrder(this);
+      return new Handle(this, submission);
+    }
+
+    void cancel(long submission) {
+      if (WANTED.compareAndSet(this, submission, 0) && timer != null) {
+        poller.raise(this);
+      }
+    }
+
+    private boolean isWanted() {
+      return wanted != 0 && !worker.disposed;
     }
 
     @Override
     protected void onSignal() {
       if (timer == null) {
         run();
-      } else if (isDisposed()) {
-        timer.cancel();
-        lane.timed.remove(this);
-      } else {
-        lane.timed.add(this);
+      } else if (isWanted()) {
+        worker.timed.add(this);
         timer.start(Duration.ofNanos(due - poller.clock().nanoTime()));
+      } else {
+        timer.cancel();
+        worker.timed.remove(this);
       }
     }
 
     private void onDue() {
-      lane.timed.remove(this);
       run();
-      if (periodNanos >= 0) {
-        due += periodNanos;
-        onSignal();
-      }
+      due += periodNanos;
+      onSignal();
     }
 
     private void run() {
-      if (!isDisposed()) {
-        running = this;
-        try {
-          action.run();
-        } finally {
-          running = null;
+      if (!isWanted()) {
+        return;
+      }
+      running = this;
+      try {
+        action.run();
+      } catch (Throwable thrown) {
+        handleError(thrown);
+      } finally {
+        // Submitting the task again has cleared this.
+        if (running != null && periodNanos == ONCE) {
+          WANTED.lazySet(this, 0);
         }
+        running = null;
       }
-    }
-
-    @Override
-    public void dispose() {
-      disposed = true;
-      if (timer != null) {
-        poller.raise(this);
-      }
-    }
-
-    @Override
-    public boolean isDisposed() {
-      return disposed || lane.disposed;
     }
   }
 }

@@ -1,13 +1,13 @@
 package io.sluice.internal.memory;
 
 import io.sluice.internal.Failures;
+import io.sluice.internal.Outcome;
 import io.sluice.transport.session.Registration;
 import io.sluice.transport.session.Session;
 import io.sluice.verbs.Access;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.Sinks;
 
 /**
  * A region's registration with one connection. It ends when either closes, or when it is released.
@@ -15,11 +15,16 @@ import reactor.core.publisher.Sinks;
 final class Lease {
   final Registration registration;
   private final Session session;
-  private final Sinks.Empty<Void> deregistered = Sinks.empty();
+  private final Outcome deregistered = new Outcome();
   private boolean released;
 
-  /** Any thread that holds {@code whole}. */
-  Lease(Session session, WholeRegion whole, MemorySegment memory, Set<Access> access) {
+  /** Any thread that holds {@code whole}. {@code onDeregistered} also runs if registering fails. */
+  Lease(
+      Session session,
+      WholeRegion whole,
+      MemorySegment memory,
+      Set<Access> access,
+      Runnable onDeregistered) {
     this.session = session;
     whole.add(this);
     try {
@@ -30,10 +35,12 @@ final class Lease {
                   memory,
                   access,
                   () -> {
+                    onDeregistered.run();
                     whole.remove(this);
-                    deregistered.tryEmitEmpty();
+                    deregistered.complete();
                   });
     } catch (RuntimeException e) {
+      onDeregistered.run();
       whole.remove(this);
       throw Failures.from(e);
     }

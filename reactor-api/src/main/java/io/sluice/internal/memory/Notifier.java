@@ -50,6 +50,10 @@ public final class Notifier implements Source {
     while (!waiting.isEmpty() && stream.write(waiting.getFirst().value(), ENCODER) != Stream.WAIT) {
       waiting.removeFirst().sent().tryEmitEmpty();
     }
+    if (waiting.isEmpty()) {
+      // A graceful shutdown waits for a stream that has a source.
+      stream.setSource(null);
+    }
     return !waiting.isEmpty() && stream.peerDemand() > 0;
   }
 

@@ -37,9 +37,9 @@ public abstract class OneSided implements RemoteMemory {
   private static final Set<io.sluice.verbs.Access> LOCAL_ONLY =
       Set.of(io.sluice.verbs.Access.LOCAL_WRITE);
 
-  private record Use(WholeRegion whole, Set<io.sluice.verbs.Access> access) {}
+  private record Purpose(WholeRegion whole, Set<io.sluice.verbs.Access> access) {}
 
-  private final Map<Use, Lease> local = new HashMap<>();
+  private final Map<Purpose, Lease> local = new HashMap<>();
   private final AtomicInteger outstanding = new AtomicInteger();
   private final int maxTransfers;
 
@@ -70,7 +70,8 @@ public abstract class OneSided implements RemoteMemory {
     whole.hold();
     Lease lease;
     try {
-      lease = new Lease(session(), whole, region.segment(), access);
+      MemorySegment bytes = region.segment();
+      lease = new Lease(session(), whole, bytes, access, whole.uses.beginExposure(bytes)::end);
     } finally {
       whole.drop();
     }
@@ -273,7 +274,9 @@ public abstract class OneSided implements RemoteMemory {
     reserve(outstanding);
     try {
       if (pending.buffer != null) {
-        WholeRegion.of(pending.buffer).hold();
+        WholeRegion whole = WholeRegion.of(pending.buffer);
+        whole.hold();
+        pending.use = whole.uses.beginTransfer(pending.buffer.segment());
       }
     } catch (RuntimeException refused) {
       outstanding.decrementAndGet();
@@ -291,14 +294,13 @@ public abstract class OneSided implements RemoteMemory {
   /** On iWARP the peer may write to a READ's sink, so a mere source is registered apart. */
   private Registration registrationOf(WholeRegion whole, boolean isSink) {
     MemorySegment memory = whole.segment();
-    Use use =
-        new Use(
+    Purpose purpose =
+        new Purpose(
             whole, isSink ? session().sinkAccess() : memory.isReadOnly() ? Set.of() : LOCAL_ONLY);
-    Lease lease = local.get(use);
+    Lease lease = local.get(purpose);
     if (lease == null) {
-      lease = new Lease(session(), whole, memory, use.access());
-      local.put(use, lease);
-      lease.onDeregistered().subscribe(null, null, () -> local.remove(use));
+      lease = new Lease(session(), whole, memory, purpose.access(), () -> local.remove(purpose));
+      local.put(purpose, lease);
     }
     return lease.registration;
   }
@@ -309,6 +311,7 @@ public abstract class OneSided implements RemoteMemory {
     private final Runnable onPosted;
     private final MonoSink<Long> result;
     private @Nullable Registration held;
+    private Uses.@Nullable Use use;
 
     Pending(
         Operation operation,
@@ -364,6 +367,9 @@ public abstract class OneSided implements RemoteMemory {
 
     private void end(long value, @Nullable RuntimeException failure) {
       outstanding.decrementAndGet();
+      if (use != null) {
+        use.end();
+      }
       try {
         if (failure == null) {
           result.success(buffer == null ? Long.valueOf(value) : null);

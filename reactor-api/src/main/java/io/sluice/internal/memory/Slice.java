@@ -35,7 +35,7 @@ record Slice(WholeRegion whole, MemorySegment segment) implements Region {
 
   @Override
   public Mono<Void> shutdown(Duration grace) {
-    return Mono.empty();
+    return Mono.defer(() -> whole.uses.awaitIdle(segment));
   }
 
   @Override

@@ -25,6 +25,7 @@ public final class WholeRegion implements Region {
   private static final int PAGE_BYTES = 4096;
   private static final Thread SOME_OTHER_THREAD = new Thread(() -> {});
 
+  final Uses uses = new Uses();
   private final MemorySegment memory;
   private final @Nullable Arena arena;
   private final Limits limits;
@@ -154,10 +155,13 @@ public final class WholeRegion implements Region {
     return Slice.of(this, memory, offset, bytes);
   }
 
-  /** Transfers already asked for always finish first, so the grace period adds nothing. */
+  /**
+   * Transfers already asked for always finish first, so the grace period adds nothing. Fails if the
+   * memory could not be freed.
+   */
   @Override
   public Mono<Void> shutdown(Duration grace) {
-    return closing.after(this::beginClose);
+    return Mono.fromRunnable(this::beginClose).then(onClose());
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.sluice.Lifecycle;
 import io.sluice.internal.Closing;
 import io.sluice.internal.Failures;
 import io.sluice.internal.Outcome;
+import io.sluice.internal.call.RunningHandlers;
 import io.sluice.internal.memory.OneSided;
 import io.sluice.transport.Limits;
 import io.sluice.transport.Meters;
@@ -24,6 +25,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
   private static final System.Logger LOG = System.getLogger("io.sluice.connection");
 
   final Poller poller;
+  final RunningHandlers handlers;
   private final Limits limits;
   private final String peerAddress;
   private final Closing closing = new Closing();
@@ -37,6 +39,12 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
     this.poller = poller;
     this.limits = limits;
     peerAddress = peer.toString();
+    handlers = new RunningHandlers(poller, peerAddress);
+  }
+
+  /** Joins a group, with the handlers that may outlive it. Returns as {@link Group#add} does. */
+  final boolean join(Group<Lifecycle> group) {
+    return group.add(handlers) && group.add(this);
   }
 
   @Override
@@ -78,6 +86,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
     if (!everOpen) {
       opened.fail(Failures.from(session().cause(), true));
     }
+    handlers.onConnectionClosed();
   }
 
   public final String peerAddress() {

@@ -2,9 +2,11 @@ package io.sluice.internal.node;
 
 import io.sluice.Client;
 import io.sluice.ErrorCode;
+import io.sluice.Lifecycle;
 import io.sluice.SluiceException;
 import io.sluice.internal.Closing;
 import io.sluice.internal.Failures;
+import io.sluice.internal.Outcome;
 import io.sluice.internal.call.Calls;
 import io.sluice.internal.call.CallsThrough;
 import io.sluice.internal.call.Routes;
@@ -22,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
 
 /**
@@ -33,9 +34,10 @@ final class DefaultClient implements Client, CallsThrough, Target {
   private final Routes callbacks;
   private final Member[] members;
   private final Calls calls = new Calls(this);
-  private final Group<DefaultConnection> connections = new Group<>();
+  private final Group<Lifecycle> connections = new Group<>();
   private final Closing closing = new Closing();
-  private final Sinks.Empty<Void> stopping = Sinks.empty();
+  private final Outcome stopping = new Outcome();
+  private final Outcome noneWaits = new Outcome();
   private final AtomicInteger turn = new AtomicInteger();
   private final AtomicInteger waiting = new AtomicInteger();
   private volatile boolean closed;
@@ -74,24 +76,31 @@ final class DefaultClient implements Client, CallsThrough, Target {
   public Mono<FramedSession> await() {
     // The place is given up before the result is signalled, so that the next call finds it free.
     return Mono.using(
-        waiting::incrementAndGet,
-        place -> {
-          int limit = node.settings.limits().maxStreams();
-          if (place > limit) {
-            return Mono.error(
-                Failures.neverRan(
-                    ErrorCode.TOO_MANY_STREAMS,
-                    limit
-                        + " calls already wait for a connection. Limit the concurrency, or raise maxStreams."));
-          }
-          return closed
-              ? Mono.error(isClosed())
-              : Flux.mergeDelayError(
-                      1, Arrays.stream(members).map(Member::attempt).toArray(DefaultClient::monos))
-                  .next()
-                  .onErrorMap(failure -> Exceptions.unwrapMultiple(failure).getFirst());
-        },
-        _ -> waiting.decrementAndGet());
+            waiting::incrementAndGet,
+            place -> {
+              int limit = node.settings.limits().maxStreams();
+              if (place > limit) {
+                return Mono.error(
+                    Failures.neverRan(
+                        ErrorCode.TOO_MANY_STREAMS,
+                        limit
+                            + " calls already wait for a connection. Limit the concurrency, or raise maxStreams."));
+              }
+              return closed
+                  ? Mono.error(isClosed())
+                  : Flux.mergeDelayError(
+                          1,
+                          Arrays.stream(members).map(Member::attempt).toArray(DefaultClient::monos))
+                      .next()
+                      .onErrorMap(failure -> Exceptions.unwrapMultiple(failure).getFirst());
+            },
+            _ -> waiting.decrementAndGet())
+        .doFinally(
+            _ -> {
+              if (closed && waiting.get() == 0) {
+                noneWaits.complete();
+              }
+            });
   }
 
   @SuppressWarnings("unchecked")
@@ -121,9 +130,28 @@ final class DefaultClient implements Client, CallsThrough, Target {
     return closing.after(
         () -> {
           closed = true;
-          stopping.tryEmitEmpty();
-          connections.shutdown(grace).subscribe(null, closing::fail, closing::complete);
+          Mono.defer(() -> serveWaiting(grace))
+              .onErrorReturn(Duration.ZERO)
+              .flatMap(
+                  left -> {
+                    stopping.complete();
+                    return connections.shutdown(left);
+                  })
+              .subscribe(null, closing::fail, closing::complete);
         });
+  }
+
+  /** Lets the calls that wait for a connection get one, and gives what is left of the grace. */
+  private Mono<Duration> serveWaiting(Duration grace) {
+    if (waiting.get() == 0 || !grace.isPositive()) {
+      return Mono.just(grace);
+    }
+    Scheduler clock = scheduler();
+    long start = clock.now(TimeUnit.NANOSECONDS);
+    return noneWaits
+        .asMono()
+        .timeout(Duration.ofNanos(TimeUnit.NANOSECONDS.convert(grace)), clock)
+        .then(Mono.fromSupplier(() -> grace.minusNanos(clock.now(TimeUnit.NANOSECONDS) - start)));
   }
 
   @Override
@@ -158,8 +186,10 @@ final class DefaultClient implements Client, CallsThrough, Target {
 
     /** The attempt that is under way or has succeeded; else a new one. */
     Mono<FramedSession> attempt() {
-      Sinks.One<FramedSession> result = Sinks.one();
-      Mono<FramedSession> current = attempt.compareAndExchange(null, result.asMono());
+      Outcome outcome = new Outcome();
+      AtomicReference<FramedSession> opened = new AtomicReference<>();
+      Mono<FramedSession> result = outcome.asMono().then(Mono.fromSupplier(opened::get));
+      Mono<FramedSession> current = attempt.compareAndExchange(null, result);
       if (current != null) {
         return current;
       }
@@ -167,18 +197,22 @@ final class DefaultClient implements Client, CallsThrough, Target {
           .takeUntilOther(stopping.asMono())
           .switchIfEmpty(Mono.error(DefaultClient::isClosed))
           .subscribe(
-              connection -> onConnected(connection, result),
+              connection -> {
+                opened.set(connection.session());
+                onConnected(connection);
+                outcome.complete();
+              },
               failure -> {
                 attempt.set(null);
-                result.tryEmitError(failure);
+                outcome.fail(failure);
               });
-      return result.asMono();
+      return result;
     }
 
     private Mono<DefaultConnection> connect() {
       Scheduler clock = schedulerFor(address);
       Mono<DefaultConnection> connect =
-          node.dial(address, callbacks).doOnError(_ -> onFailed(clock));
+          node.dial(address, callbacks).doOnNext(this::adopt).doOnError(_ -> onFailed(clock));
       long wait =
           failures == 0 ? 0 : backoffNanos() - (clock.now(TimeUnit.NANOSECONDS) - failedAtNanos);
       return wait <= 0 ? connect : Mono.delay(Duration.ofNanos(wait), clock).then(connect);
@@ -198,12 +232,14 @@ final class DefaultClient implements Client, CallsThrough, Target {
               * node.pollers.random().nextDouble(0.5, 1));
     }
 
-    private void onConnected(DefaultConnection connection, Sinks.One<FramedSession> result) {
-      if (!connections.add(connection)) {
-        connection.close();
-        result.tryEmitError(isClosed());
-        return;
+    /** Ahead of the operators, which may drop a connection that races the client's shutdown. */
+    private void adopt(DefaultConnection connection) {
+      if (!connection.join(connections)) {
+        connection.shutdown(Duration.ZERO).subscribe();
       }
+    }
+
+    private void onConnected(DefaultConnection connection) {
       failures = 0;
       session = connection.session();
       connection
@@ -218,7 +254,6 @@ final class DefaultClient implements Client, CallsThrough, Target {
                 session = null;
                 attempt.set(null);
               });
-      result.tryEmitValue(connection.session());
     }
   }
 }

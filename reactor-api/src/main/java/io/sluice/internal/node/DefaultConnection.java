@@ -8,6 +8,8 @@ import io.sluice.Counters;
 import io.sluice.Region;
 import io.sluice.RemoteRegion;
 import io.sluice.buffer.SegmentBuffer;
+import io.sluice.internal.Outcome;
+import io.sluice.internal.ShutdownNotice;
 import io.sluice.internal.call.Calls;
 import io.sluice.internal.call.CallsThrough;
 import io.sluice.internal.call.Dispatcher;
@@ -43,14 +45,23 @@ final class DefaultConnection extends BaseConnection
   private final FramedSession session;
   private final Dispatcher dispatcher;
   private final PollerScheduler scheduler;
+  private final ShutdownNotice notice = new ShutdownNotice();
   private final Calls calls = new Calls(this);
   private final AtomicInteger unsentNotifications = new AtomicInteger();
-  private final Sinks.Empty<Void> unusable = Sinks.empty();
+  private final Outcome unusable = new Outcome();
   private @Nullable Ends ends;
 
   DefaultConnection(Poller poller, NodeSettings settings, Address peer, Routes routes) {
     super(poller, settings.limits(), peer);
-    dispatcher = new Dispatcher(this, poller, routes, settings.limits().maxStreams());
+    dispatcher =
+        new Dispatcher(
+            this,
+            poller,
+            routes,
+            settings.limits().maxStreams(),
+            notice.context(),
+            handlers,
+            () -> poller.raise(session()));
     scheduler = new PollerScheduler(poller);
     session = new FramedSession(poller, settings.limits(), settings.secret(), this, this);
   }
@@ -65,7 +76,7 @@ final class DefaultConnection extends BaseConnection
     Multiplexer streams = session.streams();
     ends =
         new Ends(
-            new MainOutput(poller, streams.main()),
+            new MainOutput(poller, streams.main(), notice.context()),
             new Inbox<>(poller, streams.main(), "A connection's receive"),
             new Notifier(streams.notifications()),
             new Inbox<>(poller, streams.notifications(), "A connection's notifications"));
@@ -80,7 +91,17 @@ final class DefaultConnection extends BaseConnection
   @Override
   public void onNoMoreCalls() {
     dispatcher.onConnectionEnding();
-    unusable.tryEmitEmpty();
+    unusable.complete();
+  }
+
+  @Override
+  public void onDraining() {
+    notice.give();
+  }
+
+  @Override
+  public boolean isIdle() {
+    return dispatcher.isIdle();
   }
 
   /** Completes as soon as a new call would be refused. */
@@ -106,7 +127,7 @@ final class DefaultConnection extends BaseConnection
   @Override
   @SuppressWarnings("unchecked") // The one subscriber's codec decides the type.
   public <T> Flux<T> receive(Codec<T> codec) {
-    return ((Inbox<T>) ends().input()).flux(codec);
+    return AcceptedHandler.watch(this, ((Inbox<T>) ends().input()).flux(codec));
   }
 
   @Override

@@ -31,6 +31,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.agrona.concurrent.NanoClock;
 import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** A {@link Node} on any {@link Pollers}. */
@@ -40,10 +41,14 @@ public final class DefaultNode implements Node {
   final Resolver resolver = new Resolver();
   private final ConnectionRegistry registry;
   private final Group<Server> servers = new Group<>();
-  private final Group<Lifecycle> endpoints = new Group<>();
+
+  /** The clients, and the connects that are under way. */
+  private final Group<Lifecycle> callers = new Group<>();
+
+  private final Group<Lifecycle> connections = new Group<>();
   private final Group<Region> regions = new Group<>();
   private final Closing closing = new Closing();
-  private volatile NanoClock serversClock = () -> 0;
+  private volatile NanoClock pollersClock = () -> 0;
 
   public DefaultNode(NodeSettings settings, Pollers pollers) {
     this(settings, pollers, new ConnectionRegistry(settings));
@@ -112,7 +117,7 @@ public final class DefaultNode implements Node {
     BiFunction<Poller, Address, Server> listen =
         (poller, resolved) -> {
           Server server = new DefaultServer<>(this, poller, resolved, factory, handler);
-          serversClock = poller.clock();
+          pollersClock = poller.clock();
           return adopt(servers, server);
         };
     return Handover.of(result -> new Binding(this, parse(text), result, listen).start());
@@ -126,29 +131,44 @@ public final class DefaultNode implements Node {
   @Override
   public Mono<Connection> connect(String address, Service callbacks) {
     Routes routes = Routes.of(callbacks);
-    return Handover.of(result -> dial(parse(address), routes, result));
+    return Handover.of(result -> track(dialling(parse(address), routes, result)));
   }
 
   @Override
   public Mono<RawConnection> connectRaw(String address, RawOptions options) {
     BiFunction<Poller, Address, DefaultRawConnection> factory =
         (poller, peer) -> new DefaultRawConnection(poller, settings.limits(), peer, options);
-    return Handover.of(result -> new Dialling<>(this, parse(address), result, factory).start());
+    return Handover.of(result -> track(new Dialling<>(this, parse(address), result, factory)));
   }
 
   Mono<DefaultConnection> dial(Address address, Routes callbacks) {
-    return Handover.of(result -> dial(address, callbacks, result));
+    return Handover.of(result -> start(dialling(address, callbacks, result)));
   }
 
-  private void dial(Address address, Routes callbacks, Handover<? super DefaultConnection> result) {
+  /** A connect that begins after the callers have shut down fails as it enrols. */
+  private void track(Dialling<?> dialling) {
+    callers.add(dialling);
+    start(dialling);
+  }
+
+  private void start(Dialling<?> dialling) {
+    pollersClock = dialling.poller.clock();
+    dialling.start();
+  }
+
+  private Dialling<DefaultConnection> dialling(
+      Address address, Routes callbacks, Handover<? super DefaultConnection> result) {
     BiFunction<Poller, Address, DefaultConnection> factory =
         (poller, peer) -> new DefaultConnection(poller, settings, peer, callbacks);
-    new Dialling<>(this, address, result, factory).start();
+    return new Dialling<>(this, address, result, factory);
   }
 
   void enrol(BaseConnection connection, boolean incoming) {
     registry.admit(connection, incoming);
-    adopt(endpoints, connection);
+    if (!connection.join(connections)) {
+      connection.shutdown(Duration.ZERO).subscribe();
+      throw closed();
+    }
   }
 
   private static <T extends Lifecycle, M extends T> M adopt(Group<T> group, M member) {
@@ -178,7 +198,7 @@ public final class DefaultNode implements Node {
       throw Failures.neverRan(ErrorCode.BAD_ADDRESS, "A client needs at least one address.");
     }
     return adopt(
-        endpoints,
+        callers,
         new DefaultClient(
             this,
             Routes.of(callbacks),
@@ -215,16 +235,20 @@ public final class DefaultNode implements Node {
                 .subscribe(null, closing::fail, closing::complete));
   }
 
-  /** Servers drain first, since their handlers may need this node's clients to finish. */
+  /**
+   * Servers drain first, since their handlers may need this node's clients to finish. Callers come
+   * next, since they may still be getting the connections that their calls need.
+   */
   private Mono<Void> shutDownEndpoints(Duration grace) {
     if (!grace.isPositive()) {
-      return Mono.when(servers.shutdown(grace), endpoints.shutdown(grace));
+      return Mono.when(
+          servers.shutdown(grace), callers.shutdown(grace), connections.shutdown(grace));
     }
-    NanoClock clock = serversClock;
+    NanoClock clock = pollersClock;
     long start = clock.nanoTime();
-    return servers
-        .shutdown(grace)
-        .then(Mono.defer(() -> endpoints.shutdown(grace.minusNanos(clock.nanoTime() - start))));
+    return Flux.just(servers, callers, connections)
+        .concatMap(group -> group.shutdown(grace.minusNanos(clock.nanoTime() - start)))
+        .then();
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.sluice.internal.node;
 
-import io.sluice.Connection;
+import io.sluice.Lifecycle;
 import io.sluice.Server;
 import io.sluice.SluiceException;
 import io.sluice.internal.Closing;
@@ -17,8 +17,6 @@ import java.time.Duration;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.reactivestreams.Publisher;
-import reactor.core.Disposable;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -32,7 +30,7 @@ final class DefaultServer<C extends BaseConnection> implements Server {
   private final Poller poller;
   private final BiFunction<Poller, Address, C> factory;
   private final Function<? super C, ? extends Publisher<?>> handler;
-  private final Group<C> connections = new Group<>();
+  private final Group<Lifecycle> connections = new Group<>();
   private final Closing closing = new Closing();
   private final Acceptor acceptor;
 
@@ -71,8 +69,13 @@ final class DefaultServer<C extends BaseConnection> implements Server {
           e instanceof SluiceException ? DefaultNode.shuttingDown() : TransportException.from(e));
       return;
     }
-    connections.add(connection);
-    connection.onOpened().subscribe(null, _ -> {}, () -> run(connection));
+    connection.join(connections);
+    connection
+        .onOpened()
+        .subscribe(
+            null,
+            _ -> {},
+            () -> new AcceptedHandler(connection, address()).run(() -> handler.apply(connection)));
     if (connection.poller.equals(poller)) {
       connection.session().accept(incoming);
     } else {
@@ -91,8 +94,10 @@ final class DefaultServer<C extends BaseConnection> implements Server {
   }
 
   private void onPollerDied(TransportException cause) {
-    for (C connection : connections.close()) {
-      connection.poller.execute(() -> connection.session().fail(cause));
+    for (Lifecycle member : connections.close()) {
+      if (member instanceof BaseConnection connection) {
+        connection.poller.execute(() -> connection.session().fail(cause));
+      }
     }
     connections
         .shutdown(Duration.ZERO)
@@ -108,32 +113,6 @@ final class DefaultServer<C extends BaseConnection> implements Server {
       HandlerLog.warn("The accept hook failed, so " + peer + " is refused.", thrown);
       return false;
     }
-  }
-
-  private void run(C connection) {
-    Disposable running;
-    try {
-      running =
-          Flux.<Object>from(handler.apply(connection))
-              .subscribe(
-                  null,
-                  failure -> onHandlerFailed(connection, failure),
-                  () -> connection.poller.execute(() -> connection.onHandlerEnded(null)));
-    } catch (Throwable thrown) {
-      // Flux.defer would not do, since Reactor rethrows the errors that it takes for fatal.
-      onHandlerFailed(connection, thrown);
-      return;
-    }
-    // A raw connection's last messages outlive it, and the rest of a handler may not need it at
-    // all.
-    if (connection instanceof Connection) {
-      connection.onClose().subscribe(null, _ -> running.dispose(), () -> {});
-    }
-  }
-
-  private void onHandlerFailed(C connection, Throwable failure) {
-    HandlerLog.ended("The handler of " + address(), failure, true);
-    connection.poller.execute(() -> connection.onHandlerEnded(failure));
   }
 
   @Override

@@ -28,10 +28,12 @@ final class Group<T extends Lifecycle> {
     members.remove(member);
   }
 
-  /** Shuts every member down, side by side. */
+  /** Shuts every member down, side by side. One that fails says so by its own {@code onClose}. */
   Mono<Void> shutdown(Duration grace) {
     return Mono.defer(
-        () -> Mono.when(close().stream().map(member -> member.shutdown(grace)).toList()));
+        () ->
+            Mono.when(
+                close().stream().map(member -> member.shutdown(grace).onErrorComplete()).toList()));
   }
 
   synchronized List<T> close() {

@@ -2,6 +2,7 @@ package io.sluice.internal.node;
 
 import io.sluice.ErrorCode;
 import io.sluice.Lifecycle;
+import io.sluice.internal.Closing;
 import io.sluice.internal.Failures;
 import io.sluice.transport.poller.Events;
 import io.sluice.transport.poller.Poller;
@@ -11,19 +12,22 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
 
 /**
  * One subscriber's connect or listen: its poller, the look-up of its host, and the one deadline of
  * all its steps. Poller only, once started.
  */
-abstract class Opening<T extends Lifecycle> implements Events.Owner {
+abstract class Opening<T extends Lifecycle> implements Events.Owner, Lifecycle {
   final DefaultNode node;
   final Poller poller;
   private final Address address;
   private final Handover<? super T> handover;
   private final long deadline;
   private final Timer lookUpTimer;
+  private final Closing closing = new Closing();
   private @Nullable Disposable lookUp;
+  private @Nullable Timer grace;
   private boolean over;
 
   Opening(DefaultNode node, Address address, Handover<? super T> handover) {
@@ -43,7 +47,10 @@ abstract class Opening<T extends Lifecycle> implements Events.Owner {
 
   /** Any thread. */
   final void start() {
-    handover.onCancel(() -> poller.execute(this::end));
+    handover.onCancel(() -> poller.execute(this::stop));
+    if (!handover.isWaiting()) {
+      poller.execute(this::stop);
+    }
     onPoller(this::resolve);
   }
 
@@ -110,16 +117,50 @@ abstract class Opening<T extends Lifecycle> implements Events.Owner {
   final void succeed(T opened) {
     end();
     handover.succeed(opened);
+    closing.complete();
   }
 
   final void fail(Throwable cause) {
-    end();
+    stop();
     handover.fail(cause);
+  }
+
+  private void stop() {
+    end();
+    closing.complete();
+  }
+
+  /** Lets it finish, so that its subscriber can begin what it wanted the connection for. */
+  @Override
+  public final Mono<Void> shutdown(Duration time) {
+    return closing.after(() -> poller.execute(() -> beginGrace(time)));
+  }
+
+  private void beginGrace(Duration time) {
+    if (!time.isPositive() || poller.isStopped()) {
+      close();
+    } else if (grace == null && !over) {
+      grace = poller.newTimer(this::close);
+      grace.start(time);
+    }
+  }
+
+  @Override
+  public final Mono<Void> onClose() {
+    return closing.onClose();
+  }
+
+  @Override
+  public final void close() {
+    onPoller(() -> fail(DefaultNode.closed()));
   }
 
   private void end() {
     over = true;
     lookUpTimer.cancel();
+    if (grace != null) {
+      grace.cancel();
+    }
     poller.events().remove(this);
     if (lookUp != null) {
       lookUp.dispose();

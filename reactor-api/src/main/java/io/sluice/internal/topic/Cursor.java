@@ -2,49 +2,53 @@ package io.sluice.internal.topic;
 
 import io.sluice.Topic;
 import io.sluice.internal.Failures;
-import java.util.concurrent.atomic.AtomicInteger;
+import io.sluice.internal.ShutdownNotice;
+import io.sluice.transport.poller.Poller;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Operators;
 import reactor.core.publisher.Signal;
 
 /** One subscriber's place in a topic. Whichever thread brings a message or demand moves it on. */
-final class Cursor<T> implements Subscription {
+final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.Listener {
+  final Cursors.Entry entry = new Cursors.Entry(this);
   private final DefaultTopic<T> topic;
-  private final TopicBuffer<T> ring;
+  private final TopicBuffer<T> buffer;
   private final CoreSubscriber<? super Topic.Delivery<T>> subscriber;
+  private final @Nullable ShutdownNotice notice;
   private final AtomicLong requested = new AtomicLong();
-  // Starts taken, so that nothing is signalled before onSubscribe has returned.
-  private final AtomicInteger wakeUps = new AtomicInteger(1);
-  private volatile long next;
-  private volatile boolean started;
-  private volatile boolean left;
+  private volatile boolean cancelled;
+
+  /** The first message that was published after its connection began to shut down. */
+  private volatile long cutOff = Long.MAX_VALUE;
+
+  /** The first message that the subscriber has not had. */
+  private long next;
+
   private long delivered;
+  private boolean left;
 
   Cursor(DefaultTopic<T> topic, CoreSubscriber<? super Topic.Delivery<T>> subscriber) {
     this.topic = topic;
     this.subscriber = subscriber;
-    ring = topic.ring;
-    next = ring.published();
+    buffer = topic.buffer;
+    notice = ShutdownNotice.in(subscriber.currentContext());
   }
 
-  /** Call once the topic lists this cursor: only from then on is the publisher held for it. */
   void start() {
-    next = ring.published();
-    started = true;
-    subscriber.onSubscribe(this);
+    next = topic.join(this);
+    if (notice != null) {
+      notice.add(this);
+    }
+    try {
+      subscriber.onSubscribe(this);
+    } catch (Throwable thrown) {
+      onThrown(thrown);
+    }
     drain();
-  }
-
-  /** Whether it gets, or is told that it missed, every message from now on. */
-  boolean isStarted() {
-    return started;
-  }
-
-  /** The sequence number of the first message that the subscriber has not had. */
-  long next() {
-    return next;
+    topic.resumePublisher();
   }
 
   @Override
@@ -57,66 +61,108 @@ final class Cursor<T> implements Subscription {
 
   @Override
   public void cancel() {
-    left = true;
-    topic.remove(this);
+    cancelled = true;
+    wake();
   }
 
-  void wake() {
-    if (wakeUps.getAndIncrement() == 0) {
-      drain();
+  @Override
+  public void onShutdown() {
+    cutOff = buffer.published();
+    wake();
+  }
+
+  /** A message that has been requested must not wait, or the topic's policy could cost it. */
+  @Override
+  boolean isUrgent() {
+    return true;
+  }
+
+  @Override
+  boolean isReady() {
+    return !left && (cancelled || ending() != null || canDeliver());
+  }
+
+  private boolean canDeliver() {
+    return next < buffer.published() && delivered < requested.get();
+  }
+
+  /** How the subscription ends, once nothing more is to come before that. */
+  private @Nullable Signal<?> ending() {
+    // Read first, so that no message can come between the last one and the end.
+    Signal<?> ofTopic = topic.ending();
+    long behind = buffer.published() - next;
+    if (behind > buffer.capacity && topic.policy == DefaultTopic.Policy.DISCONNECT) {
+      return tooSlow();
     }
+    if (behind == 0 && ofTopic != null) {
+      return ofTopic;
+    }
+    return next >= cutOff ? Signal.error(Failures.subscribeElsewhere()) : null;
   }
 
-  private void drain() {
-    int seen = 1;
-    do {
+  private Signal<?> tooSlow() {
+    return Signal.error(Failures.slowSubscriber(buffer.capacity));
+  }
+
+  @Override
+  void step(boolean onPoller) {
+    Signal<?> ending = ending();
+    if (cancelled) {
+      leave();
+    } else if (ending != null) {
+      end(ending);
+    } else {
       deliver();
-      seen = wakeUps.addAndGet(-seen);
-    } while (seen != 0);
-    topic.resumePublisher();
+    }
   }
 
   private void deliver() {
-    while (!left) {
-      // Read first, so that no message can come between the last one and the end.
-      Signal<?> ending = topic.ending();
-      long position = next;
-      if (position == ring.published()) {
-        if (ending != null) {
-          end(ending);
-        }
-        return;
-      }
-      Encoded<T> message = ring.oldest(position);
-      long missed = message.sequence() - position;
-      if (missed > 0 && topic.policy == DefaultTopic.Policy.DISCONNECT) {
-        end(Signal.error(Failures.slowSubscriber(ring.capacity)));
-      } else if (delivered == requested.get() || message.sequence() == ring.published()) {
-        // The second is a message still being appended, whose publisher will wake this cursor.
-        return;
-      } else {
-        delivered++;
-        next = message.sequence() + 1;
-        emit(message.afterMissing(missed));
+    Encoded<T> message = buffer.oldest(next);
+    long missed = message.sequence() - next;
+    if (missed > 0 && topic.policy == DefaultTopic.Policy.DISCONNECT) {
+      end(tooSlow());
+      return;
+    }
+    delivered++;
+    next = message.sequence() + 1;
+    boolean madeRoom = topic.pass(message.sequence());
+    try {
+      subscriber.onNext(message.afterMissing(missed));
+    } finally {
+      if (madeRoom) {
+        topic.resumePublisher();
       }
     }
   }
 
-  private void emit(Encoded<T> message) {
-    try {
-      subscriber.onNext(message);
-    } catch (RuntimeException e) {
-      end(Signal.error(e));
+  @Override
+  void onThrown(Throwable thrown) {
+    if (left) {
+      Poller.report(thrown);
+    } else {
+      end(Signal.error(thrown));
     }
   }
 
   private void end(Signal<?> how) {
-    cancel();
+    leave();
     Throwable failure = how.getThrowable();
-    if (failure == null) {
-      subscriber.onComplete();
-    } else {
-      subscriber.onError(failure);
+    try {
+      if (failure == null) {
+        subscriber.onComplete();
+      } else {
+        subscriber.onError(failure);
+      }
+    } catch (Throwable thrown) {
+      Poller.report(thrown);
     }
+  }
+
+  private void leave() {
+    left = true;
+    if (notice != null) {
+      notice.remove(this);
+    }
+    topic.leave(this, next);
   }
 }

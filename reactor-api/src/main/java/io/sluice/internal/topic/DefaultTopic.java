@@ -7,7 +7,7 @@ import io.sluice.ErrorCode;
 import io.sluice.SluiceException;
 import io.sluice.Topic;
 import io.sluice.internal.Failures;
-import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -29,13 +29,16 @@ public final class DefaultTopic<T> implements Topic<T> {
 
   final Codec<T> codec;
   final Policy policy;
-  final TopicBuffer<T> ring;
-  // A feed, or this topic itself during tryPublish.
-  private final AtomicReference<@Nullable Object> publisher = new AtomicReference<>();
-  private final AtomicReference<@Nullable Signal<?>> ending = new AtomicReference<>();
+  final TopicBuffer<T> buffer;
+  private final @Nullable Gate gate;
+  private final Cursors cursors = new Cursors();
+  private final AtomicInteger subscribers = new AtomicInteger();
 
-  @SuppressWarnings("VolatileArrayField") // Replaced whole, never changed.
-  private volatile Cursor<?>[] cursors = new Cursor<?>[0];
+  /** How the topic is to end, once a message that is on its way in has arrived. */
+  private final AtomicReference<@Nullable Signal<?>> lastSignal = new AtomicReference<>();
+
+  // A feed; this topic itself during tryPublish; or for ever its last signal.
+  private final AtomicReference<@Nullable Object> publisher = new AtomicReference<>();
 
   public DefaultTopic(Codec<T> codec, Policy policy, int backlog) {
     if (backlog < 1 || backlog > MAX_BACKLOG) {
@@ -44,18 +47,29 @@ public final class DefaultTopic<T> implements Topic<T> {
     }
     this.codec = requireNonNull(codec, "codec");
     this.policy = policy;
-    ring = new TopicBuffer<>(codec, backlog);
+    buffer = new TopicBuffer<>(codec, backlog);
+    gate = policy == Policy.HOLD ? new Gate(backlog) : null;
   }
+
+  // The publisher's side.
 
   @Override
   public Mono<Void> publish(Publisher<? extends T> source) {
-    requireNonNull(source, "source");
+    return feed(source, false);
+  }
+
+  @Override
+  public Mono<Void> publishAndEnd(Publisher<? extends T> source) {
+    return feed(source, true);
+  }
+
+  private Mono<Void> feed(Publisher<? extends T> source, boolean endsTopic) {
+    Flux<T> messages = Flux.from(requireNonNull(source, "source"));
     return Mono.create(
         result -> {
-          Feed<T> feed = new Feed<>(this, result);
+          Feed<T> feed = new Feed<>(this, result, endsTopic);
           claim(feed);
-          result.onCancel(() -> feed.stop(null));
-          Flux.<T>from(source).subscribe(feed);
+          feed.start(messages);
         });
   }
 
@@ -64,7 +78,7 @@ public final class DefaultTopic<T> implements Topic<T> {
     requireNonNull(message, "message");
     claim(this);
     try {
-      boolean hasRoom = ring.published() < limit();
+      boolean hasRoom = buffer.published() < limit();
       if (hasRoom) {
         append(message);
       }
@@ -75,19 +89,23 @@ public final class DefaultTopic<T> implements Topic<T> {
   }
 
   private void claim(Object claimant) {
-    if (!publisher.compareAndSet(null, claimant)) {
+    boolean claimed = publisher.compareAndSet(null, claimant);
+    if (lastSignal.get() != null) {
+      if (claimed) {
+        release();
+      }
+      throw hasEnded();
+    }
+    if (!claimed) {
       throw Failures.of(
           ErrorCode.INVALID_USE,
           "A topic takes one publisher at a time, and has one. Merge the sources.");
-    }
-    if (ending() != null) {
-      release();
-      throw hasEnded();
     }
   }
 
   void release() {
     publisher.set(null);
+    endIfFree();
   }
 
   private static SluiceException hasEnded() {
@@ -96,28 +114,15 @@ public final class DefaultTopic<T> implements Topic<T> {
 
   /** The sequence number that the publisher must stop before. */
   long limit() {
-    if (policy != Policy.HOLD) {
+    if (gate == null) {
       return Long.MAX_VALUE;
     }
-    // Read before the cursors, since one that is not listed yet starts here or later.
-    long slowest = ring.published();
-    boolean heard = false;
-    for (Cursor<?> cursor : cursors) {
-      heard |= cursor.isStarted();
-      slowest = Math.min(slowest, cursor.next());
-    }
-    return heard ? slowest + ring.capacity : 0;
+    return subscribers.get() == 0 ? 0 : gate.limit();
   }
 
   void append(T message) {
-    ring.append(message);
-    wakeCursors();
-  }
-
-  private void wakeCursors() {
-    for (Cursor<?> cursor : cursors) {
-      cursor.wake();
-    }
+    buffer.append(message);
+    cursors.wakeAll();
   }
 
   void resumePublisher() {
@@ -125,6 +130,8 @@ public final class DefaultTopic<T> implements Topic<T> {
       feed.resume();
     }
   }
+
+  // The end.
 
   @Override
   public void complete() {
@@ -136,46 +143,64 @@ public final class DefaultTopic<T> implements Topic<T> {
     end(Signal.error(requireNonNull(cause, "cause")));
   }
 
-  private void end(Signal<?> how) {
-    if (ending.compareAndSet(null, how)) {
+  void end(Signal<?> how) {
+    if (lastSignal.compareAndSet(null, how)) {
       if (publisher.get() instanceof Feed<?> feed) {
         feed.stop(hasEnded());
       }
-      wakeCursors();
+      endIfFree();
     }
   }
 
-  @Nullable Signal<?> ending() {
-    return ending.get();
+  private void endIfFree() {
+    Signal<?> how = lastSignal.get();
+    if (how != null && publisher.compareAndSet(null, how)) {
+      cursors.wakeAll();
+    }
   }
+
+  /** How the topic has ended, if it has. No message is published after that. */
+  @Nullable Signal<?> ending() {
+    Signal<?> how = lastSignal.get();
+    return how != null && how.equals(publisher.get()) ? how : null;
+  }
+
+  // The subscribers' side.
 
   @Override
   public Flux<Delivery<T>> deliveries() {
     return new Flux<>() {
       @Override
       public void subscribe(CoreSubscriber<? super Delivery<T>> subscriber) {
-        Cursor<T> cursor = new Cursor<>(DefaultTopic.this, subscriber);
-        add(cursor);
-        cursor.start();
+        new Cursor<>(DefaultTopic.this, subscriber).start();
       }
     };
   }
 
-  private synchronized void add(Cursor<T> cursor) {
-    Cursor<?>[] more = Arrays.copyOf(cursors, cursors.length + 1);
-    more[more.length - 1] = cursor;
-    cursors = more;
+  /** Returns the first message that the subscriber is owed. */
+  long join(Cursor<T> cursor) {
+    cursors.add(cursor.entry);
+    long position = gate == null ? buffer.published() : gate.join();
+    // Counted last, so that one that is counted gets the very next message.
+    subscribers.incrementAndGet();
+    return position;
   }
 
-  void remove(Cursor<T> cursor) {
-    synchronized (this) {
-      cursors = Arrays.stream(cursors).filter(other -> other != cursor).toArray(Cursor<?>[]::new);
+  /** A subscriber has had this message. Returns whether that may have made room. */
+  boolean pass(long sequence) {
+    return gate != null && gate.pass(sequence);
+  }
+
+  void leave(Cursor<T> cursor, long position) {
+    cursors.remove(cursor.entry);
+    subscribers.decrementAndGet();
+    if (gate != null && gate.leave(position)) {
+      resumePublisher();
     }
-    resumePublisher();
   }
 
   @Override
   public int subscribers() {
-    return (int) Arrays.stream(cursors).filter(Cursor::isStarted).count();
+    return subscribers.get();
   }
 }

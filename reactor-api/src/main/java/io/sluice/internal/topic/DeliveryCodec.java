@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.Codec;
 import io.sluice.Topic;
 import io.sluice.buffer.LittleEndian;
+import io.sluice.internal.flow.CodecEncoder;
 import java.lang.foreign.MemorySegment;
 
 /** A delivery on the wire: the count of messages missed (8 bytes), then the message. */
-public record DeliveryCodec<T>(Codec<T> messages) implements Codec<Topic.Delivery<T>> {
+public record DeliveryCodec<T>(Codec<T> messages)
+    implements Codec<Topic.Delivery<T>>, CodecEncoder.Envelope {
   private record Received<T>(T message, long missed) implements Topic.Delivery<T> {}
 
   @Override
@@ -24,6 +26,11 @@ public record DeliveryCodec<T>(Codec<T> messages) implements Codec<Topic.Deliver
       target.set(LittleEndian.LONG, offset, delivery.missed());
     }
     return length;
+  }
+
+  @Override
+  public int envelopeBytes() {
+    return Long.BYTES;
   }
 
   @Override

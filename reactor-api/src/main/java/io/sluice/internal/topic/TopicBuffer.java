@@ -2,10 +2,12 @@ package io.sluice.internal.topic;
 
 import io.sluice.Codec;
 import io.sluice.internal.Failures;
+import io.sluice.internal.flow.CodecEncoder;
 import io.sluice.transport.TransportException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import reactor.util.context.Context;
 
 /** A topic's last messages, encoded. One thread at a time appends, and any thread reads. */
 final class TopicBuffer<T> {
@@ -43,9 +45,9 @@ final class TopicBuffer<T> {
         length = codec.encode(message, scratch, 0, (int) scratch.byteSize());
       }
       return Codec.bytes().decode(scratch, 0, length);
-    } catch (RuntimeException e) {
-      codec.discard(message);
-      throw Failures.from(TransportException.codecFailed("encode", e));
+    } catch (Throwable thrown) {
+      new CodecEncoder<>(codec).discard(message, Context.empty());
+      throw Failures.from(TransportException.codecFailed("encode", thrown));
     }
   }
 

@@ -40,6 +40,9 @@ public record Hello(
   /** A request or a reply may be one frame. */
   public static final int WHOLE_CALLS = 2;
 
+  /** A message's envelope may take it a little over {@code maxMessageBytes}. */
+  public static final int HEADROOM = 4;
+
   private static final int MAGIC = 0x45434c53; // "SLCE"
   private static final int REFUSAL_MAGIC = 0x4f4e4c53; // "SLNO"
   static final int BYTES = 44;

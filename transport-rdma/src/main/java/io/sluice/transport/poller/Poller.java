@@ -117,9 +117,17 @@ public final class Poller implements Agent, Executor {
     }
   }
 
+  /** The same, and behind every signal that has been raised before, by whichever thread. */
+  public void raiseInOrder(Signal signal) {
+    if (isCurrent()) {
+      signals.takeCrossing();
+    }
+    raise(signal);
+  }
+
   @Override
   public void execute(Runnable task) {
-    raise(
+    raiseInOrder(
         new Signal() {
           @Override
           protected void onSignal() {
@@ -136,6 +144,7 @@ public final class Poller implements Agent, Executor {
   /** As {@link #onStart}, on a thread that runs nothing else and so is kept as it is now. */
   void onStartOfOwnThread() {
     onStart();
+    CurrentPoller.set(this);
     ownThread = ThreadState.of(Thread.currentThread());
   }
 

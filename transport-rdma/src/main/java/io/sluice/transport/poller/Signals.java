@@ -46,9 +46,7 @@ final class Signals {
    * wait for the next call.
    */
   int run(TurnBudget budget) {
-    if (crossing.get() != null) {
-      takeCrossing();
-    }
+    takeCrossing();
     int count = 0;
     for (int left = raised.size(); left > 0 && (count == 0 || budget.spend(1)); left--) {
       count++;
@@ -64,7 +62,14 @@ final class Signals {
     return count;
   }
 
-  private void takeCrossing() {
+  /** Queues what other threads have raised. */
+  void takeCrossing() {
+    if (crossing.get() != null) {
+      queueCrossing();
+    }
+  }
+
+  private void queueCrossing() {
     Signal oldest = null;
     for (Signal signal = crossing.getAndSet(null); signal != null; ) {
       Signal older = signal.nextCrossing;

@@ -23,6 +23,7 @@ import io.sluice.verbs.ConnectParameters;
 import io.sluice.verbs.ConnectionEvent;
 import io.sluice.verbs.VerbsException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -394,6 +395,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   @Override
   void onCloseDeadline() {
     if (state() == SessionState.DRAINING) {
+      reportCutOff();
       close(SessionState.CLOSING, "The connection was shut down, and its grace period ran out.");
     } else {
       fail(
@@ -402,6 +404,20 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
               "The peer did not answer a close within "
                   + limits.closeTimeout().toMillis()
                   + " ms, so its last messages may be lost. Check the peer."));
+    }
+  }
+
+  private void reportCutOff() {
+    List<String> unfinished = streams().unfinished();
+    if (!transfersAreIdle()) {
+      unfinished.add("transfers");
+    }
+    if (!unfinished.isEmpty()) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "The grace period of a shutdown ran out, and cut off work with {0}: {1}.",
+          endpoint().peerAddress(),
+          String.join(", ", unfinished));
     }
   }
 

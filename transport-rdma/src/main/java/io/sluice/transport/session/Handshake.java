@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The two hellos of a connection: the terms that they agree on, and the proofs made from them. */
 final class Handshake {
   private static final int TICKS_PER_TIMEOUT = 10;
+  private static final int FEATURES = Hello.WHOLE_CALLS | Hello.HEADROOM;
 
   private final Limits limits;
   private final @Nullable Secret secret;
@@ -20,7 +21,7 @@ final class Handshake {
   Handshake(Limits limits, @Nullable Secret secret) {
     this.limits = limits;
     this.secret = secret;
-    local = hello(Hello.WHOLE_CALLS);
+    local = hello(FEATURES);
     peer = local;
   }
 
@@ -41,7 +42,7 @@ final class Handshake {
   /** The same for the acceptor, whose own hello then keeps only the features that were offered. */
   void answer(byte[] privateData) {
     meet(privateData);
-    local = hello(peer.features() & Hello.WHOLE_CALLS);
+    local = hello(peer.features() & FEATURES);
   }
 
   Hello local() {

@@ -1,22 +1,34 @@
 package io.sluice.transport.stream;
 
 import io.sluice.transport.Meters;
-import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends messages that are larger than a slot, a turn's worth of chunks at a time. Streams queue for
  * its one buffer, so each end stages one message at most, while smaller messages go on between the
  * chunks.
+ *
+ * <p>The queue is weighted fair queueing: the next message is the one that would be through first
+ * if all of them could share the link by bytes.
  */
 final class Chunker {
   private static final int MIN_CHUNK_BYTES = 64;
 
   private final FrameWriter writer;
   private final Staging staging;
-  private final ArrayDeque<Stream> waiting = new ArrayDeque<>();
+  private final PriorityQueue<Stream> waiting =
+      new PriorityQueue<>(1, Comparator.comparingLong(stream -> stream.finishTime));
 
   private @Nullable Stream owner;
+
+  /** Whether the owner has waited for the buffer, and has yet to use it. */
+  private boolean granted;
+
+  /** The bytes that a stream would have sent so far, had it always had its even share. */
+  private long virtualTime;
+
   private int length;
   private int written;
 
@@ -27,11 +39,14 @@ final class Chunker {
 
   /** Stages the message, or returns false and schedules the stream once the buffer is its own. */
   <T> boolean begin(Stream stream, T message, Encoder<? super T> encoder, int bytes) {
-    if (owner != null && !owner.equals(stream)) {
+    if (!(granted && stream.equals(owner)) && !isNext(stream, bytes)) {
+      passOn(stream);
       stream.awaitsChunker = true;
-      waiting.addLast(stream);
+      waiting.add(stream);
       return false;
     }
+    granted = false;
+    virtualTime += bytes / (waiting.size() + 1);
     writer.encodeAgain(message, encoder, staging.allocate(bytes).segment(), 0, bytes);
     owner = stream;
     length = bytes;
@@ -39,6 +54,23 @@ final class Chunker {
     stream.awaitsChunker = true;
     stream.schedule();
     return true;
+  }
+
+  /** Gives the stream's message its finish time, and returns whether it may have the buffer now. */
+  private boolean isNext(Stream stream, int bytes) {
+    stream.finishTime = Math.max(virtualTime, stream.finishTime) + bytes;
+    Stream rival = first();
+    return (owner == null || owner.equals(stream))
+        && (rival == null || stream.finishTime < rival.finishTime);
+  }
+
+  /** The first stream that still waits. */
+  private @Nullable Stream first() {
+    Stream first;
+    while ((first = waiting.peek()) != null && !(first.awaitsChunker && first.isSending())) {
+      waiting.remove();
+    }
+    return first;
   }
 
   /** Writes chunks if the staged message is the stream's, and returns whether it is. */
@@ -51,7 +83,8 @@ final class Chunker {
       written += writer.writeChunk(stream.id(), staging.buffer(), length, written);
       if (written == length) {
         writer.countMessage(length);
-        passOn(stream);
+        // It keeps the buffer for one more turn, so that its next message can compete for it.
+        stream.awaitsChunker = false;
         break;
       }
       if (written - start > quantumBytes / 2) {
@@ -75,10 +108,10 @@ final class Chunker {
       return;
     }
     stream.awaitsChunker = false;
-    do {
-      owner = waiting.pollFirst();
-    } while (owner != null && !(owner.awaitsChunker && owner.isSending()));
+    owner = first();
+    granted = owner != null;
     if (owner != null) {
+      waiting.remove();
       owner.awaitsChunker = false;
       owner.schedule();
     }

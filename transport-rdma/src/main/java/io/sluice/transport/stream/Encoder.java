@@ -10,4 +10,9 @@ public interface Encoder<T> {
    * asked again.
    */
   int encode(T message, MemorySegment target, long offset, int room);
+
+  /** The bytes that Sluice adds to each of the user's messages, which the size limit leaves out. */
+  default int envelopeBytes() {
+    return 0;
+  }
 }

@@ -50,5 +50,8 @@ final class Frames {
   /** Bounds what a peer can make a handler parse. */
   static final int MAX_CALL_HEADER_BYTES = 8192;
 
+  /** How far a message's envelope may take it over the limit, where both ends have that feature. */
+  static final int HEADROOM_BYTES = 64;
+
   private Frames() {}
 }

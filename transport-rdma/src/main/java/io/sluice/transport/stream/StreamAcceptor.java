@@ -11,4 +11,12 @@ public interface StreamAcceptor {
 
   /** The peer is shutting down or the connection has ended, so no stream can be opened. */
   default void onNoMoreCalls() {}
+
+  /** This end has begun to shut down gracefully. */
+  default void onDraining() {}
+
+  /** Whether no handler is at work that has outlived its stream. */
+  default boolean isIdle() {
+    return true;
+  }
 }
