@@ -3,10 +3,14 @@ package io.sluice.simulation.campaign;
 import io.sluice.ErrorCode;
 import io.sluice.SluiceException;
 import io.sluice.Topic;
+import java.time.Duration;
 import java.util.List;
 import reactor.core.publisher.Flux;
 
-/** A topic with any of the policies. It starts to publish when its first subscriber arrives. */
+/**
+ * A topic with any of the policies, whose subscribers come and go. It starts to publish when the
+ * first arrives.
+ */
 final class Broadcast {
   private final World world;
   private final Life home;
@@ -14,6 +18,12 @@ final class Broadcast {
   private final Flow flow;
   private final Topic<Payload> topic;
   private final boolean drops;
+  private final boolean holds;
+  private int toCome;
+
+  /** The first message that no subscriber has been handed. */
+  private int unsent;
+
   private boolean started;
   private boolean ended;
   private int published;
@@ -26,6 +36,7 @@ final class Broadcast {
     int backlog = world.dice.between(1, 8);
     int policy = world.dice.between(0, 3);
     drops = policy >= 2;
+    holds = policy == 0;
     if (policy == 1) {
       world.excuses.allow(ErrorCode.SLOW_SUBSCRIBER);
     }
@@ -40,21 +51,43 @@ final class Broadcast {
 
   static void start(World world, Life home) {
     Broadcast broadcast = new Broadcast(world, home);
-    for (int left = world.dice.between(1, 3); left > 0; left--) {
+    broadcast.toCome = world.dice.between(1, 5);
+    for (int left = broadcast.toCome; left > 0; left--) {
       Life life = world.dice.pick(world.others(home.machine)).life;
-      life.later(world.dice.micros(30), () -> broadcast.new Listener().subscribe(life));
+      Listener listener = broadcast.new Listener();
+      Duration delay = world.dice.micros(world.dice.oneIn(2) ? 30 : 400);
+      life.later(delay, () -> listener.subscribe(life));
+      // One that is late, or has crashed, is not waited for.
+      home.later(delay.plusNanos(200_000), listener::stopExpecting);
     }
   }
 
   private void publish() {
-    new Watch<Void>(publishing, home, "publish")
-        .over(topic::complete)
-        .of(topic.publish(flow.source(home).doOnNext(_ -> published += ended ? 0 : 1)));
+    Flux<Payload> source = flow.source(home).doOnNext(_ -> published += ended ? 0 : 1);
+    Watch<Void> watch = new Watch<>(publishing, home, "publish");
+    if (world.dice.oneIn(2)) {
+      watch.of(topic.publishAndEnd(source));
+    } else {
+      watch.over(topic::complete).of(topic.publish(source));
+    }
+  }
+
+  /** Sometimes on the poller, as when a handler starts the feed. */
+  private void startOnce() {
+    if (started) {
+      return;
+    }
+    started = true;
+    if (world.dice.oneIn(3)) {
+      publish();
+    } else {
+      home.later(world.dice.micros(40), this::publish);
+    }
   }
 
   /** A holding topic would wait for ever for its next subscriber. */
   private void endIfDeserted() {
-    if (topic.subscribers() == 0) {
+    if (topic.subscribers() == 0 && toCome == 0) {
       ended = true;
       publishing.excuses.allow(ErrorCode.CLOSED);
       topic.complete();
@@ -63,6 +96,15 @@ final class Broadcast {
 
   private final class Listener {
     private long next;
+    private boolean expected = true;
+
+    void stopExpecting() {
+      toCome -= expected ? 1 : 0;
+      expected = false;
+      if (started) {
+        endIfDeserted();
+      }
+    }
 
     void subscribe(Life life) {
       if (life.closing) {
@@ -74,6 +116,7 @@ final class Broadcast {
       call.handler = (server, _) -> server.equals(home) ? join() : restarted(operation);
       new Watch<Topic.Delivery<Payload>>(operation, life, "topic")
           .paced(flow.count)
+          .unruly(flow.count)
           .next(this::onDelivery)
           .completed(
               () ->
@@ -84,12 +127,13 @@ final class Broadcast {
     }
 
     private Flux<Topic.Delivery<Payload>> join() {
-      next = published;
-      if (!started) {
-        started = true;
-        home.later(world.dice.micros(40), Broadcast.this::publish);
-      }
-      return topic.deliveries().doFinally(_ -> endIfDeserted());
+      next = holds ? unsent : published;
+      int[] handed = {(int) next};
+      return topic
+          .deliveries()
+          .doOnSubscribe(_ -> startOnce())
+          .doOnNext(_ -> unsent = Math.max(unsent, ++handed[0]))
+          .doFinally(_ -> home.soon(Broadcast.this::endIfDeserted));
     }
 
     private static Flux<?> restarted(Operation operation) {

@@ -2,6 +2,7 @@ package io.sluice.simulation.campaign;
 
 import io.sluice.CallInfo;
 import io.sluice.Caller;
+import io.sluice.Client;
 import io.sluice.ErrorCode;
 import io.sluice.Route;
 import io.sluice.Service;
@@ -86,12 +87,14 @@ final class Calls {
     private final Life life;
     private final Flow request;
     private final boolean hasDeadline;
+    private final boolean reachesServer;
     private int runs;
 
     Call(Operation operation, Life life, Caller plain) {
       this.operation = operation;
       this.life = life;
       request = new Flow(operation, 1, false);
+      reachesServer = plain instanceof Client;
       Caller named =
           plain
               .withHeader("call", Integer.toString(made.size()))
@@ -127,7 +130,7 @@ final class Calls {
     }
 
     private void oneWay() {
-      handler = (_, _) -> Mono.empty();
+      handler = (server, _) -> work(server);
       new Watch<Void>(operation, life, "one-way")
           .impatient()
           .completed(
@@ -136,6 +139,29 @@ final class Calls {
                       runs == 1, Invariant.COMPLETE_MEANS_DONE, operation, "reached no handler"))
           .failed(this::checkNeverRan)
           .of(caller.oneWay(ONE_WAY, request()));
+    }
+
+    private Mono<?> work(Life server) {
+      if (operation.twist(10)) {
+        throw operation.throwAnything();
+      }
+      if (operation.dice.oneIn(3)) {
+        return Mono.empty();
+      }
+      Sinks.Empty<Void> done = Sinks.empty();
+      count(server, 1);
+      server.later(
+          operation.dice.micros(500),
+          () -> {
+            count(server, -1);
+            done.tryEmitEmpty();
+          });
+      return done.asMono();
+    }
+
+    private void count(Life server, int change) {
+      server.oneWays += change;
+      server.oneWaysOfServer += reachesServer ? change : 0;
     }
 
     void requestResponse() {
@@ -155,12 +181,11 @@ final class Calls {
         return never.asMono();
       }
       if (operation.twist(10)) {
-        operation.excuses.allow(ErrorCode.HANDLER_FAILED);
-        throw new IllegalStateException("The handler is meant to fail.");
+        throw operation.throwAnything(ErrorCode.HANDLER_FAILED);
       }
       return operation.dice.oneIn(2)
           ? Mono.just(reply.take(0, server))
-          : Mono.delay(operation.dice.micros(50)).map(_ -> reply.copy(0));
+          : Mono.delay(operation.dice.micros(50)).map(_ -> reply.take(0, server));
     }
 
     void stream() {

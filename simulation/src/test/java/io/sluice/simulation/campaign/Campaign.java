@@ -73,7 +73,7 @@ public final class Campaign {
 
   private void startWork() {
     Life life = dice.pick(world.machines).life;
-    int kind = dice.between(0, 19);
+    int kind = dice.between(0, 22);
     life.soon(
         () -> {
           if (life.closing) {
@@ -85,6 +85,10 @@ public final class Campaign {
             Broadcast.start(world, life);
           } else if (kind < 8) {
             Pipe.open(world, life);
+          } else if (kind < 9) {
+            RawPipe.open(world, life);
+          } else if (kind < 11) {
+            Closes.shortJob(world, life);
           } else {
             List<Machine> others = world.others(life.machine);
             Life.Dialler dialler =

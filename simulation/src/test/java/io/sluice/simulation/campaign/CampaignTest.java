@@ -50,7 +50,9 @@ class CampaignTest {
           "read in pieces",
           "write in pieces",
           "add",
-          "connect"
+          "connect",
+          "raw send",
+          "raw receive"
         }) {
       assertThat(outcomes.get(kind + " completes")).as(kind).isGreaterThan(100);
     }
@@ -64,7 +66,10 @@ class CampaignTest {
             "stream CLOSED",
             "stream CONNECTION_LOST",
             "stream DEVICE_FAILED",
-            "topic SLOW_SUBSCRIBER");
+            "topic SLOW_SUBSCRIBER",
+            "topic UNAVAILABLE",
+            "stream HANDLER_FAILED",
+            "slice's shutdown completes");
   }
 
   @Test

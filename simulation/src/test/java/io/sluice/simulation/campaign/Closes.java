@@ -1,8 +1,8 @@
 package io.sluice.simulation.campaign;
 
-import io.sluice.ErrorCode;
 import io.sluice.Lifecycle;
 import java.time.Duration;
+import java.util.List;
 
 /** Closes clients, servers and whole nodes in the middle of their work. */
 final class Closes {
@@ -18,7 +18,37 @@ final class Closes {
     Operation operation = new Operation(world, "close", null);
     operation.due = grace.isZero() ? Ledger.Due.PROMPTLY : Ledger.Due.AFTER_STALLS;
     operation.note(closeable.getClass().getSimpleName() + " with a grace of " + grace);
-    new Watch<Void>(operation, life, "shutdown").of(closeable.shutdown(grace));
+    new Watch<Void>(operation, life, "shutdown")
+        .completed(
+            () ->
+                world.ledger.require(
+                    !grace.equals(AMPLE_GRACE) || oneWaysOf(life, closeable) == 0,
+                    Invariant.GRACE_COVERS_WORK,
+                    operation,
+                    "left a one-way handler at work"))
+        .of(closeable.shutdown(grace));
+  }
+
+  private static int oneWaysOf(Life life, Lifecycle closeable) {
+    return closeable.equals(life.node)
+        ? life.oneWays
+        : closeable.equals(life.server) ? life.oneWaysOfServer : 0;
+  }
+
+  /** A job that makes one call on a new client, and shuts that down at any step of its connect. */
+  static void shortJob(World world, Life life) {
+    Life.Dialler dialler = life.newDialler(List.of(world.dice.pick(world.others(life.machine))));
+    life.diallers.remove(dialler);
+    world.calls.makeAny(life, dialler.client(), dialler.excuses());
+    life.later(world.dice.micros(80), () -> shutDown(world, life, dialler, anyGrace(world.dice)));
+  }
+
+  private static void shutDown(World world, Life life, Life.Dialler dialler, Duration grace) {
+    // With time enough, no call that has begun may be lost.
+    if (!grace.equals(AMPLE_GRACE)) {
+      dialler.excuses().allowClose();
+    }
+    shutDown(world, life, dialler.client(), grace);
   }
 
   static void any(World world, Life life) {
@@ -26,13 +56,7 @@ final class Closes {
     if (world.dice.oneIn(2) && !life.diallers.isEmpty()) {
       Life.Dialler dialler = world.dice.pick(life.diallers);
       life.diallers.remove(dialler);
-      // With time enough, no call that has begun may be lost.
-      if (grace.equals(AMPLE_GRACE)) {
-        dialler.excuses().allowRefusal(ErrorCode.CLOSED);
-      } else {
-        dialler.excuses().allowClose();
-      }
-      shutDown(world, life, dialler.client(), grace);
+      shutDown(world, life, dialler, grace);
     } else {
       // A connection that is closed while it opens is lost to its peer.
       world.excuses.allowLoss();

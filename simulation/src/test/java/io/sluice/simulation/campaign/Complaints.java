@@ -10,19 +10,23 @@ import reactor.core.publisher.Hooks;
 final class Complaints extends Handler implements AutoCloseable {
   private static final Logger SLUICE = Logger.getLogger("io.sluice");
 
+  /** It logs each fatal error that it rethrows, and the campaign plants those. */
+  private static final Logger REACTOR = Logger.getLogger("reactor.core.Exceptions");
+
   private final Ledger ledger;
 
   Complaints(Ledger ledger) {
     this.ledger = ledger;
     SLUICE.setUseParentHandlers(false);
     SLUICE.addHandler(this);
+    REACTOR.setUseParentHandlers(false);
     Hooks.onErrorDropped(
         dropped -> ledger.fail(Invariant.ERRORS_HAVE_CAUSES, "dropped " + dropped, dropped));
   }
 
   @Override
   public void publish(LogRecord entry) {
-    if (entry.getLevel().equals(Level.SEVERE)) {
+    if (entry.getLevel().equals(Level.SEVERE) && !Mischief.isPlanted(entry.getThrown())) {
       ledger.fail(Invariant.ERRORS_HAVE_CAUSES, "logged " + entry.getThrown(), entry.getThrown());
     }
   }
@@ -35,5 +39,6 @@ final class Complaints extends Handler implements AutoCloseable {
     Hooks.resetOnErrorDropped();
     SLUICE.removeHandler(this);
     SLUICE.setUseParentHandlers(true);
+    REACTOR.setUseParentHandlers(true);
   }
 }

@@ -10,13 +10,18 @@ import reactor.core.publisher.Flux;
 
 /** One stream's planned messages, and how far each end has come with them. */
 final class Flow {
+  /** The most callbacks that anything may wait for. A few flows are longer. */
+  static final int LONG = 128;
+
   private static final int TOO_LARGE_BYTES = 5000;
 
   enum Ending {
     COMPLETE,
     APPLICATION,
     MESSAGE_TOO_LARGE,
-    CODEC_FAILED
+    CODEC_FAILED,
+    /** The source throws when it is asked for more. */
+    SOURCE_FAILED
   }
 
   final Operation operation;
@@ -35,20 +40,26 @@ final class Flow {
     if (ending != Ending.COMPLETE) {
       operation.excuses.allow(ErrorCode.valueOf(ending.name()), ErrorCode.CANCELLED);
     }
-    int largest = dice.pick(List.of(8, 60, 300, Payload.MAX_BYTES));
+    int largest = count > LONG ? 8 : dice.pick(List.of(8, 60, 300, Payload.MAX_BYTES));
+    int jumpAt = dice.oneIn(6) ? dice.between(Math.max(0, count - 10), count) : count;
     // One more, for the message that fails.
     messages = new MemorySegment[count + 1];
     for (int i = 0; i < count; i++) {
       // Some are within a few bytes of the smallest slot, where a message starts to need chunks.
       messages[i] =
-          Noise.some(dice, dice.oneIn(16) ? dice.between(215, 262) : dice.between(0, largest));
+          Noise.some(
+              dice,
+              i >= jumpAt
+                  ? Payload.MAX_BYTES
+                  : dice.oneIn(16) ? dice.between(215, 262) : dice.between(0, largest));
     }
     messages[count] = ending == Ending.CODEC_FAILED ? null : Noise.some(dice, TOO_LARGE_BYTES);
   }
 
   static Flow random(Operation operation, boolean mayFail) {
     Dice dice = operation.dice;
-    return new Flow(operation, dice.between(0, dice.oneIn(6) ? 60 : 10), mayFail);
+    int count = dice.oneIn(60) ? 2 * LONG : dice.between(0, dice.oneIn(6) ? 60 : 10);
+    return new Flow(operation, count, mayFail);
   }
 
   /** A message that Sluice now owes an encode or a discard. */
@@ -62,9 +73,9 @@ final class Flow {
                 unsettled.remove(index), Invariant.EVERYTHING_FREED, this, "were freed twice"));
   }
 
-  /** The same, with no account kept, for a message that Reactor may drop. */
-  Payload copy(int index) {
-    return new Payload(messages[index], () -> {});
+  /** The messages that were taken, and are neither encoded nor discarded. */
+  int unsettled() {
+    return unsettled.size();
   }
 
   Flux<Payload> source(Life life) {
@@ -96,6 +107,7 @@ final class Flow {
     reader = watch;
     return watch
         .paced(count)
+        .unruly(count)
         .next(payload -> check(received++, payload))
         .completed(
             () ->

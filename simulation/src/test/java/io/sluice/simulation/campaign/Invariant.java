@@ -8,6 +8,12 @@ enum Invariant {
   ENDS_ONCE,
   /** No subscriber gets, and no source is asked for, more than the subscriber requested. */
   WITHIN_DEMAND,
+  /** A source that emits when asked has one message at most that is pulled and not yet encoded. */
+  BOUNDED_PULL,
+  /** A slow source that emits when asked does not keep its poller for long. */
+  FAIR_TURNS,
+  /** A shutdown with time enough completes only once the work that was accepted is done. */
+  GRACE_COVERS_WORK,
   /** No message finds no receive, and no completion queue overruns. */
   NO_RNR_OR_OVERRUN,
   /** Every publisher ends, and without a fault does so before a heartbeat could rescue it. */

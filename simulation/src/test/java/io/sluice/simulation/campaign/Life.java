@@ -22,6 +22,12 @@ final class Life {
   final List<Dialler> diallers = new ArrayList<>();
   final List<Lifecycle> opened = new ArrayList<>();
   boolean closing;
+
+  /** The one-way handlers that are at work, on its server's connections and in all. */
+  int oneWaysOfServer;
+
+  int oneWays;
+
   private final World world;
   private final Scheduler scheduler;
 
@@ -71,7 +77,7 @@ final class Life {
         .orElseGet(() -> newDialler(servers));
   }
 
-  private Dialler newDialler(List<Machine> servers) {
+  Dialler newDialler(List<Machine> servers) {
     Client client = node.client(servers.stream().map(Machine::address).toArray(String[]::new));
     opened.add(client);
     diallers.add(new Dialler(client, servers, new Excuses(world.excuses)));

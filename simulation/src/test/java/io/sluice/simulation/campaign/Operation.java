@@ -1,5 +1,6 @@
 package io.sluice.simulation.campaign;
 
+import io.sluice.ErrorCode;
 import io.sluice.SluiceException;
 import java.util.function.BooleanSupplier;
 
@@ -18,6 +19,7 @@ final class Operation {
   Invariant onError = Invariant.ERRORS_HAVE_CAUSES;
 
   private final String name;
+  private boolean hasThrown;
 
   Operation(World world, String kind, Excuses wider) {
     this.world = world;
@@ -39,6 +41,14 @@ final class Operation {
     return !plain && dice.oneIn(oneIn);
   }
 
+  /** Throws from a callback, which may fail this operation at both ends and must harm no other. */
+  RuntimeException throwAnything(ErrorCode... atThePeer) {
+    note("a callback throws");
+    hasThrown = true;
+    excuses.allow(atThePeer);
+    throw Mischief.<RuntimeException>throwAnything(dice);
+  }
+
   void note(Object what) {
     if (world.traced) {
       world.simulation.note(name + ": " + what);
@@ -46,7 +56,7 @@ final class Operation {
   }
 
   void checkExcused(Object who, Throwable failure) {
-    if (!excuses.cover(failure)) {
+    if (!excuses.cover(failure) && !(hasThrown && Mischief.isPlanted(failure))) {
       String code = failure instanceof SluiceException known ? known.code() + " " : "";
       ledger.fail(onError, who + " failed with " + code + failure, failure);
     }

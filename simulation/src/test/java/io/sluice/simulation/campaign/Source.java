@@ -1,6 +1,8 @@
 package io.sluice.simulation.campaign;
 
+import io.sluice.ErrorCode;
 import io.sluice.SluiceException;
+import io.sluice.transport.poller.CurrentPoller;
 import org.reactivestreams.Subscriber;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.Operators;
@@ -14,6 +16,9 @@ final class Source implements Subscription {
   private final int end;
   private final Flow.Ending ending;
   private final int gapMicros;
+  private final boolean slow;
+  private long instant = -1;
+  private int emittedAtInstant;
   private int next;
   private long askedUpTo;
   private boolean emitting;
@@ -32,6 +37,7 @@ final class Source implements Subscription {
     next = from;
     askedUpTo = from;
     gapMicros = operation.dice.oneIn(2) ? 0 : operation.dice.between(1, 30);
+    slow = operation.twist(3);
   }
 
   void start() {
@@ -71,6 +77,7 @@ final class Source implements Subscription {
   private void emit(int burst) {
     do {
       if (next < end) {
+        checkPace();
         subscriber.onNext(flow.take(next++, life));
       } else if (!cancelled) {
         end();
@@ -80,12 +87,42 @@ final class Source implements Subscription {
     emitSoon();
   }
 
+  private void checkPace() {
+    if (gapMicros > 0) {
+      return;
+    }
+    operation.ledger.require(
+        flow.unsettled() == 0, Invariant.BOUNDED_PULL, this, "was asked while a message waits");
+    if (slow && CurrentPoller.get() != null) {
+      Mischief.computeForLong();
+      long now = CurrentPoller.get().clock().nanoTime();
+      emittedAtInstant = now == instant ? emittedAtInstant + 1 : 1;
+      instant = now;
+      operation.ledger.require(
+          emittedAtInstant <= Flow.LONG, Invariant.FAIR_TURNS, this, "kept its poller");
+    }
+  }
+
   private void end() {
     ended = true;
-    if (ending == Flow.Ending.APPLICATION) {
+    if (ending == Flow.Ending.SOURCE_FAILED) {
+      fail();
+    } else if (ending == Flow.Ending.APPLICATION) {
       subscriber.onError(SluiceException.application(7, "The source is meant to fail."));
     } else {
       subscriber.onComplete();
+    }
+  }
+
+  /** What is thrown on a thread of the source's own reaches nobody, so there it is signalled. */
+  private void fail() {
+    try {
+      throw operation.throwAnything(ErrorCode.HANDLER_FAILED);
+    } catch (Throwable thrown) {
+      if (gapMicros == 0) {
+        throw thrown;
+      }
+      subscriber.onError(thrown);
     }
   }
 

@@ -10,6 +10,7 @@ import io.sluice.SluiceException;
 import io.sluice.verbs.LinkLayer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -127,6 +128,10 @@ final class Transfer {
   }
 
   private void read() {
+    if (operation.twist(6)) {
+      readIntoSlice();
+      return;
+    }
     Region local = newRegion(from.life(), bytes.byteSize());
     Connection connection = from.connection();
     Consumer<Region> check = part -> checkArrived(local.segment(), local, part);
@@ -136,6 +141,39 @@ final class Transfer {
     } else {
       whole("read", local, check).of(connection.read(exposure.remote(), offset, local));
     }
+  }
+
+  /** Reuses the slice as soon as its shutdown allows, which a cancel makes early. */
+  private void readIntoSlice() {
+    Life life = from.life();
+    Region pool = newRegion(life, bytes.byteSize() + 1);
+    Region slice = pool.slice(1, bytes.byteSize());
+    Watch<Void> read = new Watch<>(operation, life, "read into a slice");
+    read.impatient()
+        .over(
+            () ->
+                new Watch<Void>(operation, life, "slice's shutdown")
+                    .completed(() -> reuseSlice(pool, slice.segment()))
+                    .of(slice.shutdown(Duration.ZERO)))
+        .of(from.connection().read(exposure.remote(), offset, slice));
+  }
+
+  private void reuseSlice(Region pool, MemorySegment memory) {
+    if (!memory.scope().isAlive()) {
+      return;
+    }
+    memory.fill(Noise.REUSED);
+    on(
+        from,
+        dice.micros(200),
+        () -> {
+          operation.ledger.require(
+              !memory.scope().isAlive() || memory.get(ValueLayout.JAVA_BYTE, 0) == Noise.REUSED,
+              Invariant.NO_REUSE_IN_REACH,
+              operation,
+              "had a read land in a slice that it had shut down");
+          Closes.shutDown(operation.world, from.life(), pool, Duration.ZERO);
+        });
   }
 
   private void write() {

@@ -12,7 +12,7 @@ import reactor.core.publisher.Operators;
 
 /**
  * A subscriber that checks the signals it gets. It requests in batches of its own choosing, from
- * the poller or from another thread, and may stall or cancel.
+ * the poller or from another thread, and may stall, cancel, throw or be slow.
  */
 final class Watch<T> implements CoreSubscriber<T> {
   private final Operation operation;
@@ -25,6 +25,8 @@ final class Watch<T> implements CoreSubscriber<T> {
   private long batch = Long.MAX_VALUE;
   private int thinkMicros;
   private long cancelAt = -1;
+  private long throwAt = -1;
+  private boolean slow;
   private long stallAt = Long.MAX_VALUE;
   private Duration cancelAfter;
   private Subscription subscription;
@@ -66,6 +68,7 @@ final class Watch<T> implements CoreSubscriber<T> {
     batch = dice.pick(List.of(1L, 2L, 5L, 64L, Long.MAX_VALUE / 2 + 1, Long.MAX_VALUE));
     thinkMicros = dice.oneIn(2) ? 0 : dice.between(1, 40);
     cancelAt = operation.twist(8) ? dice.between(0, count) : -1;
+    slow = operation.twist(6);
     if (operation.due == Ledger.Due.AFTER_STALLS) {
       stallAt = dice.between(0, count);
       batch = Math.min(batch, 5);
@@ -78,6 +81,14 @@ final class Watch<T> implements CoreSubscriber<T> {
     if (operation.twist(8)) {
       cancelAfter = operation.dice.micros(operation.dice.oneIn(2) ? 15 : 200);
     }
+    return this;
+  }
+
+  /**
+   * May throw from one of about {@code count} messages, which Reactive Streams takes for a cancel.
+   */
+  Watch<T> unruly(int count) {
+    throwAt = operation.twist(12) ? operation.dice.between(1, count + 1) : -1;
     return this;
   }
 
@@ -146,6 +157,14 @@ final class Watch<T> implements CoreSubscriber<T> {
     operation.ledger.require(
         ++received <= requested, Invariant.WITHIN_DEMAND, this, "got more than it requested");
     onNext.accept(value);
+    if (slow) {
+      Mischief.computeForLong();
+    }
+    if (received == throwAt && !isOver()) {
+      cancelled = true;
+      life.soon(onOver);
+      throw operation.throwAnything(ErrorCode.CANCELLED);
+    }
     goOn();
   }
 
