@@ -43,8 +43,7 @@ public final class MarketData {
               .take(BURSTS)
               .flatMap(_ -> Flux.range(0, TICKS_PER_BURST))
               .index((sequence, _) -> new Tick(sequence, 100 + Math.sin(sequence / 1000.0)))
-              .as(acme::publish)
-              .doOnSuccess(_ -> acme.complete());
+              .as(acme::publishAndEnd);
 
       server
           .serve(address, exchange)
