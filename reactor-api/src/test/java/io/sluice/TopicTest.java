@@ -134,7 +134,7 @@ class TopicTest {
     assertThat(count).isCompletedWithValue(1L);
   }
 
-  private static <T> T overflow() {
+  private static Integer overflow() {
     throw new StackOverflowError("planted");
   }
 

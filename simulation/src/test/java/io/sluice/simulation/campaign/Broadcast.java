@@ -32,7 +32,10 @@ final class Broadcast {
     this.world = world;
     this.home = home;
     publishing = new Operation(world, "topic", world.excuses);
-    flow = Flow.random(publishing, false);
+    flow =
+        world.dice.oneIn(10)
+            ? new Flow(publishing, 2 * Flow.LONG, false)
+            : Flow.random(publishing, false);
     int backlog = world.dice.between(1, 8);
     int policy = world.dice.between(0, 3);
     drops = policy >= 2;

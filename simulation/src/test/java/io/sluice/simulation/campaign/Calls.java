@@ -148,6 +148,11 @@ final class Calls {
       if (operation.dice.oneIn(3)) {
         return Mono.empty();
       }
+      if (operation.twist(6)) {
+        server.later(
+            operation.dice.micros(50),
+            () -> Closes.serverOrNode(world, server, Closes.anyGrace(world.dice)));
+      }
       Sinks.Empty<Void> done = Sinks.empty();
       count(server, 1);
       server.later(

@@ -58,6 +58,12 @@ final class Closes {
       life.diallers.remove(dialler);
       shutDown(world, life, dialler, grace);
     } else {
+      serverOrNode(world, life, grace);
+    }
+  }
+
+  static void serverOrNode(World world, Life life, Duration grace) {
+    if (!life.closing) {
       // A connection that is closed while it opens is lost to its peer.
       world.excuses.allowLoss();
       life.closing = true;
