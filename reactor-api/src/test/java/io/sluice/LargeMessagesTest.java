@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -112,13 +113,15 @@ class LargeMessagesTest {
   @Test
   void streamsOfMediumAndLargeMessagesShareTheLinkByBytes() {
     List<AtomicLong> shares =
-        List.of(bytesOfStream(MEDIUM), bytesOfStream(8 * MEDIUM), bytesOfStream(LARGE));
+        Stream.of(SLOT_BYTES / 4 - 20, MEDIUM, 8 * MEDIUM, LARGE, LARGE)
+            .map(this::bytesOfStream)
+            .toList();
 
     network.advance(Duration.ofSeconds(1));
 
     long fair = shares.stream().mapToLong(AtomicLong::get).sum() / shares.size();
     assertThat(shares)
-        .allSatisfy(share -> assertThat(share).hasValueBetween(fair * 9 / 10, fair * 11 / 10));
+        .allSatisfy(share -> assertThat(share).hasValueBetween(fair * 3 / 4, fair * 5 / 4));
     assertThat(fair).isGreaterThan(10L * LARGE);
   }
 

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
 import reactor.core.Exceptions;
+import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
@@ -122,6 +123,20 @@ class SchedulerTest {
     network.settle();
 
     assertThat(runs).containsExactly("foreign", "no delay", "local");
+  }
+
+  @Test
+  void tasksWithOneDelayKeepTheirOrderOnARealClock() {
+    try (Rig rig = new Rig("shm")) {
+      Scheduler poller = rig.pair().client().scheduler();
+      Flux<Integer> numbers = Flux.range(0, 5000);
+
+      for (int round = 0; round < 20; round++) {
+        assertThat(Rig.await(numbers.delaySequence(Duration.ofMillis(2), poller).collectList()))
+            .hasSize(5000)
+            .isSorted();
+      }
+    }
   }
 
   @Test

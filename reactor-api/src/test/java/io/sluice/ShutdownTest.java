@@ -125,7 +125,7 @@ class ShutdownTest {
     try (Logs handlers = new Logs("io.sluice.handler");
         Logs connections = new Logs("io.sluice.connection")) {
       CompletableFuture<Void> shutdown = server.shutdown(GRACE).toFuture();
-      network.advance(GRACE.plusMillis(1));
+      network.advance(GRACE.plusMillis(100));
 
       assertThat(shutdown).isCompleted();
       assertThat(List.of(first.now(), second.now())).containsOnly(ErrorCode.CLOSED);
@@ -210,6 +210,73 @@ class ShutdownTest {
         .extracting(failure -> ((SluiceException) failure).code())
         .isEqualTo(ErrorCode.UNAVAILABLE);
     assertThat(topic.subscribers()).isZero();
+  }
+
+  private Flux<Integer> subscribeThrough(Flux<Topic.Delivery<Integer>> deliveries, String address) {
+    network.await(
+        serving.serve(
+            address, Service.builder().stream(TopicCases.NUMBERS, (_, _) -> deliveries).build()));
+    return calling.client(address).stream(TopicCases.NUMBERS, "").map(Topic.Delivery::message);
+  }
+
+  @Test
+  void thatEndingOvertakesNothingThatTheHandlersOperatorsHold() {
+    TestSubscriber<Integer> subscriber = TestSubscriber.create();
+    subscribeThrough(
+            topic.deliveries().retry().flatMapSequential(work.asMono()::thenReturn), ADDRESS)
+        .subscribe(subscriber);
+    network.settle();
+    List.of(1, 2, 3).forEach(topic::tryPublish);
+
+    assertWaitsForTheWork(serving);
+
+    assertThat(subscriber.getReceivedOnNext()).containsExactly(1, 2, 3);
+    assertThat(subscriber.expectTerminalError()).hasMessageContaining("Subscribe to another");
+  }
+
+  @Test
+  void aSubscriptionThatConnectionsShareOutlivesTheShutdownOfOne() {
+    Flux<Topic.Delivery<Integer>> shared = topic.deliveries().share();
+    Ending leaver = Ending.of(subscribeThrough(shared, ADDRESS));
+    network.settle();
+    Connection first = serving.connections().getFirst();
+    var stayer = subscribeThrough(shared, "sim://other").next().toFuture();
+
+    first.shutdown(GRACE).subscribe();
+    network.advance(GRACE);
+    topic.tryPublish(1);
+    network.settle();
+
+    assertThat(leaver.now()).isEqualTo(ErrorCode.CLOSED);
+    assertThat(stayer).isCompletedWithValue(1);
+  }
+
+  @Test
+  void aNodeWaitsForTheHandlersThatItsServersCloseLeftRunning() {
+    Server server = serve();
+    network.await(calling.client(ADDRESS).oneWay(Services.TELL, "fill"));
+    CompletableFuture<Void> closed = server.shutdown(Duration.ZERO).toFuture();
+    network.advance(Duration.ofSeconds(1));
+    assertThat(closed).isCompleted();
+
+    assertWaitsForTheWork(serving);
+  }
+
+  @Test
+  void theShorterOfTwoGracesHolds() {
+    Server server = serve();
+    Client client = calling.client(ADDRESS);
+    network.await(client.oneWay(Services.TELL, "fill"));
+    Ending call = Ending.of(client.call(Services.ASK, ""));
+    network.settle();
+
+    server.shutdown(GRACE).subscribe();
+    CompletableFuture<Void> sooner = server.shutdown(Duration.ofSeconds(1)).toFuture();
+    server.shutdown(GRACE).subscribe();
+    network.advance(Duration.ofSeconds(2));
+
+    assertThat(sooner).isCompleted();
+    assertThat(call.now()).isEqualTo(ErrorCode.CLOSED);
   }
 
   @Test

@@ -13,7 +13,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
 import reactor.test.publisher.TestPublisher;
@@ -113,6 +115,28 @@ class TopicTest {
     holding.publish(feed).retry(1).onErrorComplete().subscribe();
 
     assertThat(received).isCompletedWithValue(List.of(1, 2, 1, 2));
+  }
+
+  @Test
+  void aFeedMayFollowOneThatIsCancelledInMidMessage() {
+    Disposable.Swap first = Disposables.swap();
+    var received =
+        messages()
+            .doOnNext(
+                message -> {
+                  if (message == 1) {
+                    first.dispose();
+                    holding.publishAndEnd(Flux.just(2)).subscribe();
+                  }
+                })
+            .collectList()
+            .toFuture();
+    Sinks.One<Integer> source = Sinks.one();
+    first.update(holding.publish(source.asMono()).subscribe());
+
+    source.tryEmitValue(1);
+
+    assertThat(received).isCompletedWithValue(List.of(1, 2));
   }
 
   @Test

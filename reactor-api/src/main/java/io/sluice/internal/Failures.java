@@ -87,7 +87,7 @@ public final class Failures {
   public static SluiceException slowSubscriber(int backlog) {
     return verdict(
         Fault.SLOW_SUBSCRIBER,
-        "The subscriber fell more than %d messages behind the topic, which dropped it. Request sooner, and subscribe again."
+        "The subscriber fell more than %d messages behind the topic, which dropped it. Request sooner, or give the topic a backlog as long as its bursts, and subscribe again."
             .formatted(backlog));
   }
 

@@ -12,6 +12,7 @@ import io.sluice.transport.stream.Stream;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import reactor.util.context.Context;
 
 /** Answers a request, or a channel's stream of them, with a stream of replies. */
 final class IncomingStream extends IncomingCall {
@@ -65,7 +66,12 @@ final class IncomingStream extends IncomingCall {
 
   private final class Replies extends Sender<Object> {
     Replies() {
-      super(dispatcher.poller, stream(), requireNonNull(handler.reply()), dispatcher.context);
+      super(
+          dispatcher.poller,
+          stream(),
+          requireNonNull(handler.reply()),
+          Context.empty(),
+          dispatcher.notice);
     }
 
     @Override

@@ -1,12 +1,13 @@
 package io.sluice.internal.call;
 
 import io.sluice.Lifecycle;
-import io.sluice.internal.Closing;
 import io.sluice.internal.HandlerLog;
+import io.sluice.internal.Outcome;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.Timer;
 import java.time.Duration;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
 
 /**
  * The handlers that are still at work on messages which one connection has acknowledged. They may
@@ -15,22 +16,18 @@ import reactor.core.publisher.Mono;
  */
 public final class RunningHandlers implements Lifecycle {
   /** A handler on another thread needs a moment to hear that its connection has closed. */
-  private static final Duration LEAST_GRACE = Duration.ofMillis(100);
+  private static final Duration TIME_TO_HEAR = Duration.ofMillis(100);
 
   private final Poller poller;
   private final String peerAddress;
-  private final Closing closing = new Closing();
-  private final Timer grace;
+  private final Outcome finished = new Outcome();
   private int running;
   private boolean connectionClosed;
-  private boolean graceBegun;
-  private boolean graceOver;
-  private boolean settled;
+  private boolean reported;
 
   public RunningHandlers(Poller poller, String peerAddress) {
     this.poller = poller;
     this.peerAddress = peerAddress;
-    grace = poller.newTimer(this::onGraceOver);
   }
 
   public void begin() {
@@ -39,59 +36,63 @@ public final class RunningHandlers implements Lifecycle {
 
   public void end() {
     running--;
-    settle();
+    finishIfIdle();
   }
 
-  /** No handler begins after this. */
   public void onConnectionClosed() {
     connectionClosed = true;
-    graceOver |= poller.isStopped() && graceBegun;
-    settle();
+    finishIfIdle();
   }
 
-  @Override
-  public Mono<Void> shutdown(Duration time) {
-    return closing.after(() -> poller.execute(() -> beginGrace(time)));
-  }
-
-  private void beginGrace(Duration time) {
-    Duration allowed = time.compareTo(LEAST_GRACE) < 0 ? LEAST_GRACE : time;
-    if (poller.isStopped()) {
-      onGraceOver();
-    } else if (!settled
-        && (!graceBegun || allowed.compareTo(Duration.ofNanos(grace.nanosLeft())) < 0)) {
-      graceBegun = true;
-      grace.start(allowed);
+  private void finishIfIdle() {
+    if (connectionClosed && running == 0) {
+      finished.complete();
     }
   }
 
-  private void onGraceOver() {
-    graceOver = true;
-    settle();
+  /** Each call waits for itself, so one that has given up does not cut a later one short. */
+  @Override
+  public Mono<Void> shutdown(Duration grace) {
+    return Mono.create(waiter -> poller.execute(() -> await(grace, waiter)));
   }
 
-  private void settle() {
-    if (settled || !connectionClosed || (running > 0 && !graceOver)) {
+  private void await(Duration grace, MonoSink<Void> waiter) {
+    if (poller.isStopped()) {
+      giveUp(waiter);
       return;
     }
-    settled = true;
-    grace.cancel();
-    if (running > 0) {
+    Timer lastMoment = poller.newTimer(() -> giveUp(waiter));
+    Timer graceOver = poller.newTimer(() -> lastMoment.start(TIME_TO_HEAR));
+    graceOver.start(grace);
+    onClose()
+        .subscribe(
+            null,
+            null,
+            () -> {
+              graceOver.cancel();
+              lastMoment.cancel();
+              waiter.success();
+            });
+  }
+
+  private void giveUp(MonoSink<Void> waiter) {
+    if (running > 0 && !reported) {
+      reported = true;
       HandlerLog.warn(
           "A shutdown ends with %d handler(s) still at work on messages that %s was told had arrived. Their work is lost if the process exits now. Shut down with a longer grace."
               .formatted(running, peerAddress),
           null);
     }
-    closing.complete();
+    waiter.success();
   }
 
   @Override
   public Mono<Void> onClose() {
-    return closing.onClose();
+    return finished.asMono();
   }
 
   @Override
   public void close() {
-    poller.execute(this::onGraceOver);
+    shutdown(Duration.ZERO).subscribe();
   }
 }

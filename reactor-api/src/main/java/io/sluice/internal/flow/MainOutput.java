@@ -15,19 +15,17 @@ import org.reactivestreams.Publisher;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 import reactor.util.context.Context;
-import reactor.util.context.ContextView;
 
 /** A connection's own outgoing stream: sends that follow one another, then the close. */
 public final class MainOutput {
   private final Poller poller;
   private final Stream stream;
-  private final ContextView context;
+  private final ShutdownNotice notice;
   private @Nullable Send<?> sending;
   private boolean sendCancelled;
 
-  /** Each source finds {@code context} in its own. */
-  public MainOutput(Poller poller, Stream stream, ContextView context) {
-    this.context = context;
+  public MainOutput(Poller poller, Stream stream, ShutdownNotice notice) {
+    this.notice = notice;
     this.poller = poller;
     this.stream = stream;
   }
@@ -157,7 +155,8 @@ public final class MainOutput {
           MainOutput.this.poller,
           MainOutput.this.stream,
           new CodecEncoder<>(codec),
-          Context.of(result.contextView()).putAll(MainOutput.this.context));
+          Context.of(result.contextView()),
+          MainOutput.this.notice);
       this.result = result;
     }
 

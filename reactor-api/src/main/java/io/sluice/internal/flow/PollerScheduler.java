@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.Signal;
 import io.sluice.transport.poller.Timer;
-import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -114,8 +113,10 @@ public final class PollerScheduler implements Scheduler {
     @Override
     public Disposable schedulePeriodically(
         Runnable task, long initialDelay, long period, TimeUnit unit) {
-      long delayNanos = Math.max(0, unit.toNanos(initialDelay));
-      return new Task(this, admit(task), delayNanos, Math.max(0, unit.toNanos(period))).submit();
+
+      return new Task(
+              this, admit(task), unit.toNanos(initialDelay), Math.max(0, unit.toNanos(period)))
+          .submit();
     }
 
     private Runnable admit(Runnable task) {
@@ -177,7 +178,7 @@ public final class PollerScheduler implements Scheduler {
       this.worker = worker;
       this.action = action;
       this.periodNanos = periodNanos;
-      due = poller.clock().nanoTime() + delayNanos;
+      due = Timer.deadlineAfter(poller.clock().nanoTime(), delayNanos);
       timer = poller.newTimer(this::onDue);
     }
 
@@ -204,7 +205,7 @@ public final class PollerScheduler implements Scheduler {
         run();
       } else if (isWanted()) {
         worker.timed.add(this);
-        timer.start(Duration.ofNanos(due - poller.clock().nanoTime()));
+        timer.startAt(due);
       } else {
         timer.cancel();
         worker.timed.remove(this);
@@ -213,7 +214,7 @@ public final class PollerScheduler implements Scheduler {
 
     private void onDue() {
       run();
-      due += periodNanos;
+      due = Timer.deadlineAfter(due, periodNanos);
       onSignal();
     }
 

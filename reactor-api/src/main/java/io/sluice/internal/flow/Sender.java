@@ -13,11 +13,12 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
+import reactor.core.Scannable;
 import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
 /** Subscribes to a user's source and feeds a stream with it. Subclasses say what its end means. */
-public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
+public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T>, Scannable {
   @SuppressWarnings("rawtypes")
   private static final AtomicReferenceFieldUpdater<Sender, @Nullable Subscription> UPSTREAM =
       AtomicReferenceFieldUpdater.newUpdater(Sender.class, Subscription.class, "upstream");
@@ -25,17 +26,67 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
   private final Poller poller;
   private final CodecEncoder<T> encoder;
   private final Context context;
+  private final @Nullable ShutdownNotice notice;
   private volatile @Nullable Subscription upstream;
   private volatile @Nullable Throwable sourceFailure;
+  private volatile @Nullable Throwable cutShort;
   private volatile boolean sourceEnded;
 
   /** Poller only. */
-  protected Sender(Poller poller, Stream stream, CodecEncoder<T> encoder, Context context) {
+  protected Sender(
+      Poller poller,
+      Stream stream,
+      CodecEncoder<T> encoder,
+      Context context,
+      @Nullable ShutdownNotice notice) {
     super(poller, stream, encoder);
     this.poller = poller;
 
     this.encoder = encoder;
     this.context = context;
+    this.notice = notice;
+  }
+
+  /**
+   * The sender that {@code subscriber} leads to, if it leads to one alone. An operator such as
+   * {@code share} has no one downstream, and so ends the search.
+   */
+  public static @Nullable Sender<?> behind(CoreSubscriber<?> subscriber) {
+    Scannable stage = Scannable.from(subscriber);
+    while (stage != null && stage.isScanAvailable() && !(stage instanceof Sender)) {
+      stage = stage.scan(Scannable.Attr.ACTUAL);
+    }
+    return stage instanceof Sender<?> sender ? sender : null;
+  }
+
+  /** Its stage is the last. */
+  @Override
+  @SuppressWarnings("rawtypes")
+  public final @Nullable Object scanUnsafe(Attr key) {
+    return null;
+  }
+
+  /**
+   * Tells {@code listener} when the connection begins to shut down, or soon if it has. Any thread.
+   */
+  public final void watchForShutdown(ShutdownNotice.Listener listener) {
+    if (notice != null && !notice.add(listener)) {
+      poller.execute(listener::onShutdown);
+    }
+  }
+
+  public final void stopWatching(ShutdownNotice.Listener listener) {
+    if (notice != null) {
+      notice.remove(listener);
+    }
+  }
+
+  /**
+   * Takes the source's coming completion for this failure. An error from the source itself would
+   * overtake the messages that its operators hold. Any thread.
+   */
+  public final void failOnCompletion(Throwable failure) {
+    cutShort = failure;
   }
 
   /** The source completed, and all of it is written. */
@@ -123,7 +174,7 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T> {
 
   @Override
   protected final void onDrained() {
-    Throwable failure = sourceFailure;
+    Throwable failure = sourceFailure != null ? sourceFailure : cutShort;
     if (failure == null) {
       onSourceCompleted();
     } else {

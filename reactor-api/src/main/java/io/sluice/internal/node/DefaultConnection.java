@@ -9,7 +9,6 @@ import io.sluice.Region;
 import io.sluice.RemoteRegion;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.internal.Outcome;
-import io.sluice.internal.ShutdownNotice;
 import io.sluice.internal.call.Calls;
 import io.sluice.internal.call.CallsThrough;
 import io.sluice.internal.call.Dispatcher;
@@ -19,6 +18,7 @@ import io.sluice.internal.flow.Exchange;
 import io.sluice.internal.flow.Inbox;
 import io.sluice.internal.flow.MainOutput;
 import io.sluice.internal.flow.PollerScheduler;
+import io.sluice.internal.flow.ShutdownNotice;
 import io.sluice.internal.memory.Notifier;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.session.FramedSession;
@@ -59,7 +59,7 @@ final class DefaultConnection extends BaseConnection
             poller,
             routes,
             settings.limits().maxStreams(),
-            notice.context(),
+            notice,
             handlers,
             () -> poller.raise(session()));
     scheduler = new PollerScheduler(poller);
@@ -76,7 +76,7 @@ final class DefaultConnection extends BaseConnection
     Multiplexer streams = session.streams();
     ends =
         new Ends(
-            new MainOutput(poller, streams.main(), notice.context()),
+            new MainOutput(poller, streams.main(), notice),
             new Inbox<>(poller, streams.main(), "A connection's receive"),
             new Notifier(streams.notifications()),
             new Inbox<>(poller, streams.notifications(), "A connection's notifications"));

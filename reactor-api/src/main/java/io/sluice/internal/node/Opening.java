@@ -27,7 +27,7 @@ abstract class Opening<T extends Lifecycle> implements Events.Owner, Lifecycle {
   private final Timer lookUpTimer;
   private final Closing closing = new Closing();
   private @Nullable Disposable lookUp;
-  private @Nullable Timer grace;
+  private final Timer grace;
   private boolean over;
 
   Opening(DefaultNode node, Address address, Handover<? super T> handover) {
@@ -37,6 +37,7 @@ abstract class Opening<T extends Lifecycle> implements Events.Owner, Lifecycle {
     poller = node.pollers.next(address.scheme());
     deadline = poller.clock().nanoTime() + node.settings.limits().connectTimeout().toNanos();
     lookUpTimer = poller.newTimer(this::onLookUpTimeout);
+    grace = poller.newTimer(this::close);
   }
 
   /** Opens on one of the host's addresses, and then calls {@link #succeed} or {@link #fail}. */
@@ -139,9 +140,8 @@ abstract class Opening<T extends Lifecycle> implements Events.Owner, Lifecycle {
   private void beginGrace(Duration time) {
     if (!time.isPositive() || poller.isStopped()) {
       close();
-    } else if (grace == null && !over) {
-      grace = poller.newTimer(this::close);
-      grace.start(time);
+    } else if (!over) {
+      grace.startWithin(time);
     }
   }
 
@@ -158,9 +158,7 @@ abstract class Opening<T extends Lifecycle> implements Events.Owner, Lifecycle {
   private void end() {
     over = true;
     lookUpTimer.cancel();
-    if (grace != null) {
-      grace.cancel();
-    }
+    grace.cancel();
     poller.events().remove(this);
     if (lookUp != null) {
       lookUp.dispose();

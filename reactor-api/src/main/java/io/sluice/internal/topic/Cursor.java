@@ -2,7 +2,8 @@ package io.sluice.internal.topic;
 
 import io.sluice.Topic;
 import io.sluice.internal.Failures;
-import io.sluice.internal.ShutdownNotice;
+import io.sluice.internal.flow.Sender;
+import io.sluice.internal.flow.ShutdownNotice;
 import io.sluice.transport.poller.Poller;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.
   private final DefaultTopic<T> topic;
   private final TopicBuffer<T> buffer;
   private final CoreSubscriber<? super Topic.Delivery<T>> subscriber;
-  private final @Nullable ShutdownNotice notice;
+  private final @Nullable Sender<?> sender;
   private final AtomicLong requested = new AtomicLong();
   private volatile boolean cancelled;
 
@@ -34,13 +35,13 @@ final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.
     this.topic = topic;
     this.subscriber = subscriber;
     buffer = topic.buffer;
-    notice = ShutdownNotice.in(subscriber.currentContext());
+    sender = Sender.behind(subscriber);
   }
 
   void start() {
     next = topic.join(this);
-    if (notice != null) {
-      notice.add(this);
+    if (sender != null) {
+      sender.watchForShutdown(this);
     }
     try {
       subscriber.onSubscribe(this);
@@ -79,7 +80,7 @@ final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.
 
   @Override
   boolean isReady() {
-    return !left && (cancelled || ending() != null || canDeliver());
+    return !left && (cancelled || ending() != null || next >= cutOff || canDeliver());
   }
 
   private boolean canDeliver() {
@@ -94,10 +95,7 @@ final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.
     if (behind > buffer.capacity && topic.policy == DefaultTopic.Policy.DISCONNECT) {
       return tooSlow();
     }
-    if (behind == 0 && ofTopic != null) {
-      return ofTopic;
-    }
-    return next >= cutOff ? Signal.error(Failures.subscribeElsewhere()) : null;
+    return behind == 0 ? ofTopic : null;
   }
 
   private Signal<?> tooSlow() {
@@ -111,6 +109,9 @@ final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.
       leave();
     } else if (ending != null) {
       end(ending);
+    } else if (sender != null && next >= cutOff) {
+      sender.failOnCompletion(Failures.subscribeElsewhere());
+      end(Signal.complete());
     } else {
       deliver();
     }
@@ -160,8 +161,8 @@ final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.
 
   private void leave() {
     left = true;
-    if (notice != null) {
-      notice.remove(this);
+    if (sender != null) {
+      sender.stopWatching(this);
     }
     topic.leave(this, next);
   }

@@ -65,12 +65,19 @@ public final class DefaultTopic<T> implements Topic<T> {
 
   private Mono<Void> feed(Publisher<? extends T> source, boolean endsTopic) {
     Flux<T> messages = Flux.from(requireNonNull(source, "source"));
-    return Mono.create(
-        result -> {
-          Feed<T> feed = new Feed<>(this, result, endsTopic);
-          claim(feed);
-          feed.start(messages);
-        });
+    Mono<Void> feeding =
+        Mono.create(
+            result -> {
+              Feed<T> feed = new Feed<>(this, result, endsTopic);
+              claim(feed);
+              feed.start(messages);
+            });
+    // A feed that was just cancelled may still be publishing its last message on another thread.
+    return Mono.defer(
+        () ->
+            publisher.get() instanceof Feed<?> last
+                ? last.onReleasedIfEnded().then(feeding)
+                : feeding);
   }
 
   @Override

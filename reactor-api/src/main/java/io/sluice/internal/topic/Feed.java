@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.ErrorCode;
 import io.sluice.SluiceException;
 import io.sluice.internal.Failures;
+import io.sluice.internal.Outcome;
 import io.sluice.internal.flow.CodecEncoder;
 import io.sluice.transport.poller.Poller;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,6 +16,7 @@ import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 import reactor.core.publisher.Operators;
 import reactor.core.publisher.Signal;
@@ -29,6 +31,7 @@ final class Feed<T> extends DrainLoop implements CoreSubscriber<T> {
   private final AtomicBoolean stopped = new AtomicBoolean();
   // The feed itself, and a message on its way in: the topic is free once both have let go.
   private final AtomicInteger holders = new AtomicInteger(1);
+  private final Outcome released = new Outcome();
   private Subscription source = Operators.emptySubscription();
   private boolean subscribed;
   private volatile @Nullable Runnable outcome;
@@ -196,7 +199,13 @@ final class Feed<T> extends DrainLoop implements CoreSubscriber<T> {
     if (holders.decrementAndGet() == 0) {
       topic.release();
       runContained(requireNonNull(outcome));
+      released.complete();
     }
+  }
+
+  /** Completes when a feed that has ended has let go of the topic, and at once for a live one. */
+  Mono<Void> onReleasedIfEnded() {
+    return stopped.get() ? released.asMono() : Mono.empty();
   }
 
   /** The thread may be that of a subscriber who has just made room. */

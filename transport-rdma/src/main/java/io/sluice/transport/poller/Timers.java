@@ -1,12 +1,10 @@
 package io.sluice.transport.poller;
 
 import java.util.TreeSet;
-import java.util.concurrent.TimeUnit;
 import org.agrona.concurrent.NanoClock;
 
 /** One poller's running timers, in the order in which they fall due. */
 final class Timers {
-  private static final long CENTURY_NANOS = TimeUnit.DAYS.toNanos(36_500);
 
   private final TreeSet<Timer> running = new TreeSet<>(Timer.SOONEST_FIRST);
   private final Poller poller;
@@ -18,15 +16,19 @@ final class Timers {
     clock = poller.clock();
   }
 
-  void start(Timer timer, long delayNanos) {
+  void start(Timer timer, long deadline) {
     cancel(timer);
-    timer.deadline = clock.nanoTime() + Math.clamp(delayNanos, 0, CENTURY_NANOS);
+    timer.deadline = deadline;
     timer.sequence = started++;
     running.add(timer);
   }
 
   void cancel(Timer timer) {
     running.remove(timer);
+  }
+
+  boolean isRunning(Timer timer) {
+    return running.contains(timer);
   }
 
   long nextDeadline() {

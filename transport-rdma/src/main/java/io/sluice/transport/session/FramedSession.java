@@ -349,6 +349,8 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       become(SessionState.DRAINING);
       streams().drain();
       deadline.start(grace);
+    } else if (state() == SessionState.DRAINING) {
+      deadline.startWithin(grace);
     }
   }
 

@@ -195,6 +195,8 @@ public final class RawSession extends Session {
       become(SessionState.DRAINING);
       deadline.start(grace);
       poller.raise(this);
+    } else if (state() == SessionState.DRAINING) {
+      deadline.startWithin(grace);
     }
   }
 

@@ -32,6 +32,9 @@ final class Chunker {
   private int length;
   private int written;
 
+  /** The bytes that the owner may still write in the turns of the streams that wait for it. */
+  private long borrowed;
+
   Chunker(FrameWriter writer, int maxMessageBytes, Meters meters) {
     this.writer = writer;
     staging = new Staging(maxMessageBytes, meters);
@@ -80,7 +83,9 @@ final class Chunker {
     }
     int start = written;
     while (writer.reserve(Frames.CHUNK_BYTES + MIN_CHUNK_BYTES)) {
-      written += writer.writeChunk(stream.id(), staging.buffer(), length, written);
+      int bytes = writer.writeChunk(stream.id(), staging.buffer(), length, written);
+      written += bytes;
+      borrowed -= bytes;
       if (written == length) {
         writer.countMessage(length);
         // It keeps the buffer for one more turn, so that its next message can compete for it.
@@ -92,6 +97,18 @@ final class Chunker {
       }
     }
     return true;
+  }
+
+  /** Streams that wait for the buffer take no turns, so in each round its owner gets theirs. */
+  void onTurnInOrder(Stream stream) {
+    if (stream.equals(owner)) {
+      borrowed = waiting.isEmpty() ? 0 : (waiting.size() + 1L) * writer.maxPayload;
+    }
+  }
+
+  /** The stream that is due one of those turns. */
+  @Nullable Stream borrower() {
+    return borrowed > 0 && owner != null && owner.awaitsTurn ? owner : null;
   }
 
   /** Lets a stream that has failed give up its place in the queue, and so end at once. */

@@ -92,7 +92,7 @@ final class StreamScheduler {
   void run() {
     int turns = waiting;
     while (writeControl() && turns-- > 0 && waiting > 0 && writer.reserve(0)) {
-      Stream stream = ready.removeFirst();
+      Stream stream = next();
       waiting--;
       stream.awaitsTurn = false;
       if (stream.isSending()) {
@@ -108,6 +108,16 @@ final class StreamScheduler {
       }
     }
     hasWork = waiting > 0 || !control.isEmpty() || owesDrain || owesDrained;
+  }
+
+  private Stream next() {
+    Stream borrower = writer.chunker.borrower();
+    if (borrower != null && ready.removeLastOccurrence(borrower)) {
+      return borrower;
+    }
+    Stream first = ready.removeFirst();
+    writer.chunker.onTurnInOrder(first);
+    return first;
   }
 
   /** Returns false if credits ran out first. */
