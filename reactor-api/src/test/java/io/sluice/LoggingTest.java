@@ -91,4 +91,47 @@ class LoggingTest implements Services {
           .contains("Refused sim://", "Connected with sim://", "closed in order");
     }
   }
+
+  private static final class Unprintable extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public String getMessage() {
+      throw new IllegalStateException("planted");
+    }
+  }
+
+  @Test
+  void aFailureThatCannotBePrintedStillEndsItsCall() {
+    SteppedNetwork network = SteppedNetwork.on(SteppedNetwork.Port.WIRE);
+    Codec<String> broken =
+        Codec.utf8()
+            .map(
+                text -> text,
+                _ -> {
+                  throw new Unprintable();
+                });
+    Service service =
+        Service.builder()
+            .call(
+                Services.ASK,
+                (_, _) -> {
+                  throw new Unprintable();
+                })
+            .build();
+    Connection connection = network.pair(Settings.builder(), service).client();
+
+    try (Logs handlers = new Logs("io.sluice.handler")) {
+      Ending handled = Ending.of(connection.call(Services.ASK, ""));
+      Ending encoded = Ending.of(connection.call(Route.call("ask", broken, broken), ""));
+      network.settle();
+
+      assertThat(handled.now()).isEqualTo(ErrorCode.HANDLER_FAILED);
+      assertThat(encoded.now()).isEqualTo(ErrorCode.CODEC_FAILED);
+      assertThat(handlers.at(Level.WARNING))
+          .singleElement()
+          .asString()
+          .contains("Unprintable could not be printed");
+    }
+  }
 }

@@ -16,10 +16,13 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** What only one device has: TLS and bare sockets on tcp, and shm's directory. */
 class SecurityTest implements Services {
@@ -55,6 +58,27 @@ class SecurityTest implements Services {
     for (int i = 0; i < 3; i++) {
       assertThat(await(node.client(byName(server)).call(ECHO, large))).isEqualTo(large);
     }
+  }
+
+  @Test
+  void aBurstOfTlsHandshakesLetsCallsPassBetweenThem() {
+    int burst = 100;
+    Node node = rig.node(Rig.settings().tls(serverTls).tls(clientTls).slotBytes(256));
+    String address = byName(serve(node, echoing()));
+    Connection open = await(node.connect(address));
+    AtomicInteger connected = new AtomicInteger();
+    Mono<Long> calls = open.call(ECHO, "").repeat(() -> connected.get() < burst).count();
+    Mono<Void> connects =
+        Flux.range(0, burst)
+            .flatMap(_ -> node.connect(address))
+            .doOnNext(_ -> connected.incrementAndGet())
+            .then();
+
+    // All is on one poller, so this counts its turns. A handshake has several steps, and a call
+    // takes a few turns.
+    assertThat(
+            await(connects.thenReturn(0L).zipWith(calls, Long::sum).subscribeOn(open.scheduler())))
+        .isGreaterThan(burst);
   }
 
   @Test

@@ -73,9 +73,10 @@ class TurnBudgetTest {
     network = SteppedNetwork.on(port);
     pair =
         network.pair(
-            Settings.builder(),
+            Settings.builder().maxStreams(CALLBACKS),
             Service.builder()
                 .call(MockPeer.ECHO, (_, text) -> Mono.just(text))
+                .call(Services.ASK, (_, _) -> Mono.<String>never().doOnCancel(this::beSlow))
                 .channel(UPLOAD, (_, numbers) -> uploadSlowly(numbers).ignoreElements())
                 .build());
     neighbour = network.await(network.node("other", Settings.builder()).connect("sim://server"));
@@ -196,6 +197,49 @@ class TurnBudgetTest {
   void slowTasksLeaveTheOthersTheirTurn() {
     assertServedDuring(
         () -> upTo(CALLBACKS).forEach(_ -> scheduler.schedule(this::beSlow)), calls(), ticks());
+  }
+
+  @Test
+  void theSlowCallbacksOfAConnectionThatClosesLeaveTheOthersTheirTurn() {
+    upTo(CALLBACKS).forEach(_ -> Ending.of(pair.client().call(Services.ASK, "")));
+    network.settle();
+    var toldBeforeOnClose =
+        pair.server().onClose().then(Mono.fromSupplier(() -> slowCallbacks)).toFuture();
+
+    assertServedDuring(
+        pair.client().shutdown(Duration.ZERO)::subscribe, calls(), tasks(), timers());
+
+    assertThat(toldBeforeOnClose).isCompletedWithValue(CALLBACKS);
+  }
+
+  @Test
+  void aCrowdThatWaitsForOneCloseLeavesTheOthersTheirTurn() {
+    upTo(CALLBACKS).forEach(_ -> pair.server().onClose().subscribe(null, null, this::beSlow));
+
+    assertServedDuring(
+        pair.client().shutdown(Duration.ZERO)::subscribe, calls(), tasks(), timers());
+  }
+
+  @Test
+  void aBurstOfConnectsAtASlowAcceptHookLeavesTimersTheirTurn() {
+    Node guarded =
+        network.node(
+            "guarded",
+            Settings.builder()
+                .accept(
+                    _ -> {
+                      beSlow();
+                      return false;
+                    }));
+    network.await(guarded.listen("sim://guarded", _ -> Mono.never()));
+    Node crowd = network.node("crowd", Settings.builder().slotBytes(256));
+    Witness timers =
+        new Witness(
+            "timers", done -> network.poller("guarded").newTimer(done).start(Duration.ofNanos(1)));
+    Flux<Connection> connects =
+        numbers().flatMap(_ -> crowd.connect("sim://guarded").onErrorComplete(), 500);
+
+    assertServedDuring(connects::subscribe, timers);
   }
 
   /** A timer that is started again on the poller, since a new one is started by a task. */

@@ -112,6 +112,7 @@ class PathsTest {
         "ln -s old link; sluice recv shm://a link; test -L link; cat old # new",
         "ln old twin; sluice recv shm://a old; test old -ef twin; cat twin # new",
         "chmod 751 old; exec 5<old; sluice recv shm://a old; stat -c %a old; cat old - <&5 | cut -c-6 # '751\nnewold'",
+        "chmod 1644 old; sluice recv shm://a old; stat -c %a old # 1644",
         "umask 027; sluice recv shm://a got; stat -c %a got # 640",
         "mkdir d; mv old d; chmod 555 d; sluice recv shm://a d/old; chmod 755 d; cat d/old # new",
         "mkdir -m 333 d; sluice recv shm://a d/got; chmod 755 d; cat d/got # new",

@@ -1,6 +1,8 @@
 package io.sluice.internal;
 
+import io.sluice.transport.poller.CurrentPoller;
 import io.sluice.transport.poller.Poller;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -14,6 +16,9 @@ import reactor.core.publisher.MonoSink;
  * thread.
  */
 public final class Outcome {
+  /** Enough for Sluice's own book-keeping, which subscribes first. */
+  private static final int TOLD_AT_ONCE = 8;
+
   private final Set<MonoSink<Void>> waiting = new LinkedHashSet<>();
   private boolean settled;
   private @Nullable Throwable failure;
@@ -56,9 +61,19 @@ public final class Outcome {
       subscribers = List.copyOf(waiting);
       waiting.clear();
     }
-    for (MonoSink<Void> subscriber : subscribers) {
+    tellAll(subscribers.iterator());
+  }
+
+  /** A poller tells a crowd over several turns. */
+  private void tellAll(Iterator<MonoSink<Void>> subscribers) {
+    Poller poller = CurrentPoller.get();
+    for (int told = 0; subscribers.hasNext(); told++) {
+      if (poller != null && !poller.budget().spend(1) && told >= TOLD_AT_ONCE) {
+        poller.execute(() -> tellAll(subscribers));
+        return;
+      }
       try {
-        tell(subscriber);
+        tell(subscribers.next());
       } catch (Throwable thrown) {
         Poller.report(thrown);
       }

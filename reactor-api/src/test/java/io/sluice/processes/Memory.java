@@ -11,7 +11,8 @@ import javax.management.ObjectName;
 /**
  * What a whole JVM holds, after a full collection.
  *
- * @param nativeKib arenas and direct buffers, as native memory tracking counts them
+ * @param nativeKib direct buffers and small blocks of arenas, as native memory tracking counts them
+ * @param residentKib everything, and so also the large blocks, which are mapped
  */
 record Memory(long heapKib, long nativeKib, long residentKib, long descriptors, long threads) {
   /** The flags that {@link #now} needs. The second makes a collection leave no garbage. */

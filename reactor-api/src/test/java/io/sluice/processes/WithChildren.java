@@ -37,6 +37,11 @@ abstract class WithChildren {
   /** For Netty's pool of buffers. */
   private static final int NATIVE_SLACK_KIB = 512;
 
+  /**
+   * The heap and the compiler's memory may be touched late. This is the slots of 300 connections.
+   */
+  private static final int RESIDENT_SLACK_KIB = 192 << 10;
+
   /** The child that the last test left alive. It exits with this JVM. */
   private static Child veteran;
 
@@ -143,6 +148,9 @@ abstract class WithChildren {
     String change = before + " became " + after;
     assertThat(after.heapKib()).as(change).isLessThan(before.heapKib() + HEAP_SLACK_KIB);
     assertThat(after.nativeKib()).as(change).isLessThan(before.nativeKib() + NATIVE_SLACK_KIB);
+    assertThat(after.residentKib())
+        .as(change)
+        .isLessThan(before.residentKib() + RESIDENT_SLACK_KIB);
     assertThat(after.descriptors()).as(change).isLessThanOrEqualTo(before.descriptors());
     assertThat(after.threads()).as(change).isLessThanOrEqualTo(before.threads());
   }

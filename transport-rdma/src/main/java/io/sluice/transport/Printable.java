@@ -34,7 +34,22 @@ public final class Printable {
 
   /** The failure itself if it is printable; otherwise a copy that is, with the same stacks. */
   public static Throwable failure(Throwable thrown) {
-    return isPrintable(thrown, MAX_DEPTH) ? thrown : new Copy(thrown, MAX_DEPTH);
+    try {
+      return isPrintable(thrown, MAX_DEPTH) ? thrown : new Copy(thrown, MAX_DEPTH);
+    } catch (Throwable unprintable) {
+      Throwable standIn = new Exception(thrown.getClass().getName() + " could not be printed.");
+      standIn.setStackTrace(thrown.getStackTrace());
+      return standIn;
+    }
+  }
+
+  /** Its {@code toString}, which is user code and so may throw in turn. */
+  public static String describe(Throwable thrown) {
+    try {
+      return thrown.toString();
+    } catch (Throwable unprintable) {
+      return thrown.getClass().getName();
+    }
   }
 
   private static boolean isPrintable(Throwable thrown, int depth) {

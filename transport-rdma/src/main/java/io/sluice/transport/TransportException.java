@@ -56,7 +56,7 @@ public final class TransportException extends RuntimeException {
         "The codec failed to "
             + verb
             + " a message ("
-            + thrown
+            + Printable.describe(thrown)
             + "). Check that both ends use the same codec, and that it takes this message.",
         thrown);
   }
@@ -86,7 +86,7 @@ public final class TransportException extends RuntimeException {
       default ->
           new TransportException(
               Fault.DEVICE_FAILED,
-              "Sluice failed unexpectedly: " + thrown + ". Please report it.",
+              "Sluice failed unexpectedly: " + Printable.describe(thrown) + ". Please report it.",
               thrown);
     };
   }

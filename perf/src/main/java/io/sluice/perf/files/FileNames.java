@@ -38,6 +38,10 @@ public final class FileNames {
   public static final class OfFile implements ITypeConverter<Path> {
     @Override
     public Path convert(String name) {
+      if (name.isEmpty()) {
+        throw new TypeConversionException(
+            "The file's name is empty. Give a name, or - for the standard stream.");
+      }
       return parse(name.endsWith("/") ? name + "." : name);
     }
   }

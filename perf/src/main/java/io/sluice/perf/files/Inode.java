@@ -16,6 +16,9 @@ import java.nio.file.Path;
 final class Inode {
   private static final String IDENTITY = "unix:dev,nlink,uid,gid";
 
+  /** Setuid, setgid and sticky. Whether a write clears them is for the kernel to say. */
+  private static final int SPECIAL_BITS = 07000;
+
   // The JDK lists only the attributes of the user namespace, and access lists are not among them.
   @SuppressWarnings("restricted")
   private static final MethodHandle LISTXATTR =
@@ -31,6 +34,7 @@ final class Inode {
    */
   static boolean canStandIn(Path fresh, Path old) throws IOException {
     return Files.readAttributes(fresh, IDENTITY).equals(Files.readAttributes(old, IDENTITY))
+        && ((int) Files.getAttribute(old, "unix:mode") & SPECIAL_BITS) == 0
         && lengthOfAttributeNames(fresh) == lengthOfAttributeNames(old);
   }
 

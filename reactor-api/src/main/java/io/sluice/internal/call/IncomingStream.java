@@ -71,7 +71,7 @@ final class IncomingStream extends IncomingCall {
           stream(),
           requireNonNull(handler.reply()),
           Context.empty(),
-          dispatcher.notice);
+          dispatcher.draining);
     }
 
     @Override

@@ -20,12 +20,12 @@ import reactor.util.context.Context;
 public final class MainOutput {
   private final Poller poller;
   private final Stream stream;
-  private final ShutdownNotice notice;
+  private final Mono<Void> draining;
   private @Nullable Send<?> sending;
   private boolean sendCancelled;
 
-  public MainOutput(Poller poller, Stream stream, ShutdownNotice notice) {
-    this.notice = notice;
+  public MainOutput(Poller poller, Stream stream, Mono<Void> draining) {
+    this.draining = draining;
     this.poller = poller;
     this.stream = stream;
   }
@@ -156,7 +156,7 @@ public final class MainOutput {
           MainOutput.this.stream,
           new CodecEncoder<>(codec),
           Context.of(result.contextView()),
-          MainOutput.this.notice);
+          MainOutput.this.draining);
       this.result = result;
     }
 

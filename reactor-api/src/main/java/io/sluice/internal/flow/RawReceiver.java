@@ -42,6 +42,7 @@ public final class RawReceiver extends Signal implements Subscription {
   private volatile @Nullable CoreSubscriber<? super RawMessage> subscriber;
   private volatile boolean cancelled;
   private @Nullable TransportException failure;
+  private boolean closed;
   private long delivered;
 
   public RawReceiver(RawSession session) {
@@ -80,6 +81,7 @@ public final class RawReceiver extends Signal implements Subscription {
 
   /** The messages that wait are still delivered. Poller only. */
   public void onClosed(@Nullable TransportException why) {
+    closed = true;
     failure = why;
     onSignal();
   }
@@ -107,7 +109,7 @@ public final class RawReceiver extends Signal implements Subscription {
     }
     if (cancelled) {
       subscriber = null;
-    } else if (session.isEnded() && !session.hasArrival()) {
+    } else if (closed && !session.hasArrival()) {
       end(actual, failure == null ? null : Failures.from(failure));
     }
   }

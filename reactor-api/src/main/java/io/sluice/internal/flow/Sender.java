@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
+import reactor.core.Disposable;
 import reactor.core.Scannable;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
@@ -26,25 +28,23 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T>, 
   private final Poller poller;
   private final CodecEncoder<T> encoder;
   private final Context context;
-  private final @Nullable ShutdownNotice notice;
+  private final Mono<Void> draining;
   private volatile @Nullable Subscription upstream;
   private volatile @Nullable Throwable sourceFailure;
   private volatile @Nullable Throwable cutShort;
   private volatile boolean sourceEnded;
 
-  /** Poller only. */
+  /**
+   * {@code draining} completes when this end of the connection begins to shut down. Poller only.
+   */
   protected Sender(
-      Poller poller,
-      Stream stream,
-      CodecEncoder<T> encoder,
-      Context context,
-      @Nullable ShutdownNotice notice) {
+      Poller poller, Stream stream, CodecEncoder<T> encoder, Context context, Mono<Void> draining) {
     super(poller, stream, encoder);
     this.poller = poller;
 
     this.encoder = encoder;
     this.context = context;
-    this.notice = notice;
+    this.draining = draining;
   }
 
   /**
@@ -67,18 +67,11 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T>, 
   }
 
   /**
-   * Tells {@code listener} when the connection begins to shut down, or soon if it has. Any thread.
+   * Runs {@code action} on the poller once the connection is shutting down, for a source that has
+   * no end of its own and would use up the grace period. Any thread.
    */
-  public final void watchForShutdown(ShutdownNotice.Listener listener) {
-    if (notice != null && !notice.add(listener)) {
-      poller.execute(listener::onShutdown);
-    }
-  }
-
-  public final void stopWatching(ShutdownNotice.Listener listener) {
-    if (notice != null) {
-      notice.remove(listener);
-    }
+  public final Disposable onShutdown(Runnable action) {
+    return draining.subscribe(null, null, () -> poller.execute(action));
   }
 
   /**

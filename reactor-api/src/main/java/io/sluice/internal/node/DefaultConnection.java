@@ -18,7 +18,6 @@ import io.sluice.internal.flow.Exchange;
 import io.sluice.internal.flow.Inbox;
 import io.sluice.internal.flow.MainOutput;
 import io.sluice.internal.flow.PollerScheduler;
-import io.sluice.internal.flow.ShutdownNotice;
 import io.sluice.internal.memory.Notifier;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.session.FramedSession;
@@ -45,7 +44,7 @@ final class DefaultConnection extends BaseConnection
   private final FramedSession session;
   private final Dispatcher dispatcher;
   private final PollerScheduler scheduler;
-  private final ShutdownNotice notice = new ShutdownNotice();
+  private final Outcome draining = new Outcome();
   private final Calls calls = new Calls(this);
   private final AtomicInteger unsentNotifications = new AtomicInteger();
   private final Outcome unusable = new Outcome();
@@ -59,7 +58,7 @@ final class DefaultConnection extends BaseConnection
             poller,
             routes,
             settings.limits().maxStreams(),
-            notice,
+            draining.asMono(),
             handlers,
             () -> poller.raise(session()));
     scheduler = new PollerScheduler(poller);
@@ -76,7 +75,7 @@ final class DefaultConnection extends BaseConnection
     Multiplexer streams = session.streams();
     ends =
         new Ends(
-            new MainOutput(poller, streams.main(), notice),
+            new MainOutput(poller, streams.main(), draining.asMono()),
             new Inbox<>(poller, streams.main(), "A connection's receive"),
             new Notifier(streams.notifications()),
             new Inbox<>(poller, streams.notifications(), "A connection's notifications"));
@@ -96,7 +95,7 @@ final class DefaultConnection extends BaseConnection
 
   @Override
   public void onDraining() {
-    notice.give();
+    draining.complete();
   }
 
   @Override

@@ -3,17 +3,18 @@ package io.sluice.internal.topic;
 import io.sluice.Topic;
 import io.sluice.internal.Failures;
 import io.sluice.internal.flow.Sender;
-import io.sluice.internal.flow.ShutdownNotice;
 import io.sluice.transport.poller.Poller;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Operators;
 import reactor.core.publisher.Signal;
 
 /** One subscriber's place in a topic. Whichever thread brings a message or demand moves it on. */
-final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.Listener {
+final class Cursor<T> extends DrainLoop implements Subscription {
   final Cursors.Entry entry = new Cursors.Entry(this);
   private final DefaultTopic<T> topic;
   private final TopicBuffer<T> buffer;
@@ -28,6 +29,7 @@ final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.
   /** The first message that the subscriber has not had. */
   private long next;
 
+  private Disposable shutdownWatch = Disposables.disposed();
   private long delivered;
   private boolean left;
 
@@ -41,7 +43,7 @@ final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.
   void start() {
     next = topic.join(this);
     if (sender != null) {
-      sender.watchForShutdown(this);
+      shutdownWatch = sender.onShutdown(this::onShutdown);
     }
     try {
       subscriber.onSubscribe(this);
@@ -66,8 +68,7 @@ final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.
     wake();
   }
 
-  @Override
-  public void onShutdown() {
+  private void onShutdown() {
     cutOff = buffer.published();
     wake();
   }
@@ -161,9 +162,7 @@ final class Cursor<T> extends DrainLoop implements Subscription, ShutdownNotice.
 
   private void leave() {
     left = true;
-    if (sender != null) {
-      sender.stopWatching(this);
-    }
+    shutdownWatch.dispose();
     topic.leave(this, next);
   }
 }

@@ -17,8 +17,14 @@ import java.util.function.Consumer;
  * port.
  */
 public final class Campaign {
-  /** Far less than a heartbeat of the long time-out, so that none can hide a lost wake-up. */
-  private static final Duration PROMPT = Duration.ofSeconds(1);
+  /**
+   * Less than a heartbeat of the long time-out, so that none can hide a lost wake-up, and more than
+   * a flushed connection lingers.
+   */
+  private static final Duration PROMPT = Duration.ofSeconds(2);
+
+  /** A graceful shutdown may wait this long for a raw send to a peer that has crashed. */
+  private static final Duration NIC_RETRIES = Duration.ofSeconds(5);
 
   private final World world;
   private final Dice dice;
@@ -65,7 +71,7 @@ public final class Campaign {
     Duration limit = faults.areHarmful() ? world.timeout.multipliedBy(4) : PROMPT;
     ledger.settle(Ledger.Due.PROMPTLY, limit);
     world.endStalls();
-    ledger.settle(Ledger.Due.AFTER_STALLS, limit);
+    ledger.settle(Ledger.Due.AFTER_STALLS, faults.areHarmful() ? limit.plus(NIC_RETRIES) : limit);
     recover(faults.aftermath());
     probe();
     close();

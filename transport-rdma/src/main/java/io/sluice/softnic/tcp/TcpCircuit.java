@@ -42,6 +42,7 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
   private TcpWire wire;
   private @Nullable PacketHandler handler;
   private @Nullable Throwable failure;
+  private @Nullable Runnable tlsStep;
   private WireTimers.@Nullable Task linger;
   private int staged;
   private int claimed;
@@ -57,7 +58,7 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
     // A failed write must not cost what the peer sent before it left.
     channel.config().setOption(ChannelOption.AUTO_CLOSE, false);
     if (wire.tls != null) {
-      wire.tls.secure(channel, peer);
+      wire.tls.secure(channel, peer, this::putOff);
     }
     socket = wire.tls == null && channel instanceof UnixChannel unix ? unix.fd() : null;
     channel.pipeline().addLast(this);
@@ -72,6 +73,21 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
 
   void greet() {
     channel.write(Unpooled.copiedBuffer(Deframer.MAGIC), channel.voidPromise());
+  }
+
+  /** TLS reads no further until its step has run, so there is one at most. */
+  private void putOff(Runnable step) {
+    tlsStep = step;
+    wire.awaitTlsTurn(this);
+  }
+
+  void runTlsStep() {
+    Runnable step = tlsStep;
+    tlsStep = null;
+    if (step != null && channel.isOpen()) {
+      step.run();
+      wire.loop.runTasks();
+    }
   }
 
   void dial(Address peer) {
@@ -251,6 +267,9 @@ final class TcpCircuit extends ChannelInboundHandlerAdapter implements Circuit {
 
   @Override
   public void detach() {
+    while (tlsStep != null) {
+      runTlsStep();
+    }
     flush();
     // The greeting may still be queued, and closing a detached channel would not release it.
     channel.flush();

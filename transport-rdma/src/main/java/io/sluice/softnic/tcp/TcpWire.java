@@ -27,6 +27,10 @@ public final class TcpWire implements Wire {
   final SocketBuffer outbound = new SocketBuffer();
   private final Set<TcpCircuit> circuits = new LinkedHashSet<>();
   private final SequencedSet<TcpCircuit> lingering = new LinkedHashSet<>();
+
+  /** A step of a TLS handshake takes milliseconds, so a turn runs one. */
+  private final SequencedSet<TcpCircuit> awaitingTls = new LinkedHashSet<>();
+
   private final SocketTransport sockets;
   private final WireTimers timers = new WireTimers(System::nanoTime);
 
@@ -60,10 +64,15 @@ public final class TcpWire implements Wire {
   void remove(TcpCircuit circuit) {
     lingering.remove(circuit);
     circuits.remove(circuit);
+    awaitingTls.remove(circuit);
     only = circuits.size() == 1 ? circuits.iterator().next() : null;
     if (circuit.equals(writer)) {
       writer = null;
     }
+  }
+
+  void awaitTlsTurn(TcpCircuit circuit) {
+    awaitingTls.add(circuit);
   }
 
   /** Empties the outbound scratch for {@code next}. */
@@ -156,7 +165,12 @@ public final class TcpWire implements Wire {
     reading = true;
     try {
       int bytes = only == null ? -1 : only.readDirectly();
-      return bytes < 0 ? loop.turn() : Integer.signum(bytes) + loop.runTasks();
+      int work = bytes < 0 ? loop.turn() : Integer.signum(bytes) + loop.runTasks();
+      if (awaitingTls.isEmpty()) {
+        return work;
+      }
+      awaitingTls.removeFirst().runTlsStep();
+      return work + 1;
     } finally {
       reading = false;
     }
@@ -171,7 +185,9 @@ public final class TcpWire implements Wire {
 
   @Override
   public void await(long timeoutNanos) {
-    loop.await(timeoutNanos);
+    if (awaitingTls.isEmpty()) {
+      loop.await(timeoutNanos);
+    }
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.VerbsException;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +26,15 @@ public record Tls(@Nullable SslContext client, @Nullable SslContext server) {
     return context;
   }
 
-  /** Encrypts a channel that dials {@code peer}, or that was accepted if there is none. */
-  void secure(SocketChannel channel, @Nullable Address peer) {
+  /**
+   * Encrypts a channel that dials {@code peer}, or that was accepted if there is none. The
+   * handshake's cryptography is given to {@code slowSteps}.
+   */
+  void secure(SocketChannel channel, @Nullable Address peer, Executor slowSteps) {
     SslHandler handler =
         peer == null
-            ? context(false).newHandler(channel.alloc())
-            : context(true).newHandler(channel.alloc(), peer.name(), peer.port());
+            ? context(false).newHandler(channel.alloc(), slowSteps)
+            : context(true).newHandler(channel.alloc(), peer.name(), peer.port(), slowSteps);
     // The connection manager's deadline covers the whole handshake.
     handler.setHandshakeTimeoutMillis(0);
     channel.pipeline().addLast(handler);

@@ -6,6 +6,7 @@ import io.sluice.port.RequestIds;
 import io.sluice.transport.Fault;
 import io.sluice.transport.Meters;
 import io.sluice.transport.TransportException;
+import io.sluice.transport.poller.TurnBudget;
 import io.sluice.verbs.Capabilities;
 import io.sluice.verbs.Completion;
 import io.sluice.verbs.MemoryRegion;
@@ -221,8 +222,11 @@ public final class Transfers {
     }
   }
 
-  /** Ends every transfer. Call only once the queue pair is destroyed. */
-  public void failAll(TransportException cause) {
+  /**
+   * Ends every transfer, or returns false if time runs out first. Call only once the queue pair is
+   * destroyed.
+   */
+  public boolean failAll(TransportException cause, TurnBudget budget) {
     while (!isIdle()) {
       Transfer transfer = completed < queued ? release(completed++) : waiting.removeFirst();
       if (transfer.failure == null) {
@@ -230,6 +234,10 @@ public final class Transfers {
       }
       transfer.allQueued = !transfer.equals(waiting.peekFirst());
       endIfSettled(transfer, 0);
+      if (!budget.spend(1)) {
+        break;
+      }
     }
+    return isIdle();
   }
 }

@@ -4,13 +4,15 @@ import io.sluice.verbs.AsyncEvent;
 import io.sluice.verbs.CompletionQueue;
 import io.sluice.verbs.ConnectionEvent;
 import io.sluice.verbs.EventHandler;
+import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Routes a fabric's events to whoever owns the endpoint or listener that they are about. */
-public final class Events implements EventHandler {
+public final class Events extends Signal implements EventHandler {
   private final Map<Object, Owner> owners = new LinkedHashMap<>();
+  private final ArrayDeque<ConnectionEvent> waiting = new ArrayDeque<>();
   private final Poller poller;
 
   /** The owner of an endpoint or a listener, or of work that the poller's end must not strand. */
@@ -35,6 +37,23 @@ public final class Events implements EventHandler {
 
   @Override
   public void onConnectionEvent(ConnectionEvent event) {
+    waiting.addLast(event);
+    onSignal();
+  }
+
+  /** A burst of connects runs users' hooks and subscribers, so it is spread over turns. */
+  @Override
+  protected void onSignal() {
+    while (!waiting.isEmpty() && !poller.budget().isSpent()) {
+      route(waiting.removeFirst());
+      poller.budget().spend(1);
+    }
+    if (!waiting.isEmpty()) {
+      poller.raise(this);
+    }
+  }
+
+  private void route(ConnectionEvent event) {
     boolean request = event.type() == ConnectionEvent.Type.CONNECT_REQUEST;
     Owner owner = owners.get(request ? event.listener() : event.endpoint());
     if (owner != null) {
@@ -58,6 +77,7 @@ public final class Events implements EventHandler {
   }
 
   void stopAll() {
+    waiting.clear();
     List.copyOf(owners.values()).forEach(owner -> poller.contain(owner::onPollerStopping));
   }
 }

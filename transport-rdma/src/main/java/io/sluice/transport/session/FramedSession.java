@@ -144,7 +144,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
             handshake.peer(),
             acceptor,
             meters,
-            budget,
+            poller,
             this::onWork);
   }
 
@@ -202,6 +202,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   private void open() {
     ticker.start(Duration.ofMillis(handshake.tickMillis()));
     announceOpen();
+    budget.spend(1);
   }
 
   // The way up.
@@ -236,7 +237,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   }
 
   private boolean read(Link from, SegmentBuffer buffer, int offset, int length) {
-    if (state() == SessionState.CONNECTING && !handshake.needsProof()) {
+    if (state() == SessionState.CONNECTING && !handshake.needsProof() && !budget.isSpent()) {
       open();
     }
     boolean whole = !budget.isSpent() && from.onSlot(buffer, offset, length);
@@ -453,5 +454,10 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       streams.free();
     }
     meters.onCredits(0, 0, false);
+  }
+
+  @Override
+  boolean tellUsers() {
+    return streams == null || streams.tellUsers();
   }
 }

@@ -45,7 +45,7 @@ public final class HandOffRaces {
       Meters meters = new Meters(() -> 0);
       Link link = new Link(this, BYTES, 8, true, this, meters);
       return new Multiplexer(
-          link, true, HELLO, HELLO, (_, _, _, _) -> {}, meters, poller.budget(), () -> {});
+          link, true, HELLO, HELLO, (_, _, _, _) -> {}, meters, poller, () -> {});
     }
 
     @Override
