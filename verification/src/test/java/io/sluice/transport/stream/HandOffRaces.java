@@ -27,6 +27,7 @@ import org.openjdk.jcstress.infra.results.I_Result;
 import org.openjdk.jcstress.infra.results.L_Result;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
@@ -96,7 +97,12 @@ public final class HandOffRaces {
     final Multiplexer streams = new Open().streams(fabric.poller);
     final StringBuilder log = new StringBuilder();
     final Sender<String> sender =
-        new Sender<>(fabric.poller, streams.main(), new CodecEncoder<>(this), Context.empty()) {
+        new Sender<>(
+            fabric.poller,
+            streams.main(),
+            new CodecEncoder<>(this),
+            Context.empty(),
+            Mono.never()) {
           @Override
           protected void onSourceCompleted() {
             log.append("end");
