@@ -1,7 +1,9 @@
 /*
  * A stand-in for libibverbs, librdmacm and libefa, with one device that moves no data: a posted
  * request completes at once. It is compiled against the real headers, for what no software device
- * has and for measuring the binding alone. -DEFA makes it an EFA; -DNO_DEVICE removes it.
+ * has and for measuring the binding alone. -DEFA makes it an EFA; -DNO_DEVICE removes it, and
+ * -DBROKEN_DEVICES adds two that do not work. -DPROVIDER_name gives it that provider's quirks; the
+ * paths beside them are in rdma-core.
  */
 #define _GNU_SOURCE
 #include <errno.h>
@@ -33,11 +35,36 @@ static void complete(struct ibv_cq *cq, uint64_t id, enum ibv_wc_opcode opcode, 
   wc->byte_len = sge->length;
 }
 
+/* What the last inline send, arm and new completion queue were given, for a test to read. */
+int stand_in_inline_key, stand_in_solicited, stand_in_vector;
+
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad) {
-  for (; wr; wr = wr->next)
+  for (; wr; wr = wr->next) {
+    if (wr->send_flags & IBV_SEND_INLINE) stand_in_inline_key = wr->sg_list->lkey;
     if (wr->send_flags & IBV_SEND_SIGNALED) complete(qp->send_cq, wr->wr_id, IBV_WC_SEND, wr->sg_list);
+  }
   return 0;
 }
+
+static int arm(struct ibv_cq *cq, int solicited) {
+#if defined PROVIDER_mana /* providers/mana/cq.c */
+  if (solicited) return -EOPNOTSUPP;
+#elif defined PROVIDER_efa /* providers/efa/verbs.c */
+  if (solicited) return EOPNOTSUPP;
+#endif
+  return stand_in_solicited = solicited, 0;
+}
+
+/* No test allocates or binds a window: only the library that holds the function counts. */
+#define OWN (void *)arm
+#define STUB_OF_LIBIBVERBS (void *)ibv_port_state_str
+#if defined PROVIDER_bnxt_re /* providers/bnxt_re/main.c */
+#define WINDOW_OPS .alloc_mw = STUB_OF_LIBIBVERBS, .bind_mw = STUB_OF_LIBIBVERBS
+#elif defined PROVIDER_mana /* providers/mana/mana.c */
+#define WINDOW_OPS .alloc_mw = OWN, .bind_mw = STUB_OF_LIBIBVERBS
+#else
+#define WINDOW_OPS .alloc_mw = OWN, .bind_mw = OWN
+#endif
 
 static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad) {
   for (; wr; wr = wr->next) complete(qp->recv_cq, wr->wr_id, IBV_WC_RECV, wr->sg_list);
@@ -59,7 +86,9 @@ static int poll_cq(struct ibv_cq *cq, int limit, struct ibv_wc *wc) {
 
 static struct ibv_device device = {.name = "stand_in0"};
 static struct ibv_context context = {
-    .device = &device, .ops = {.post_send = post_send, .post_recv = post_recv, .poll_cq = poll_cq}};
+    .device = &device,
+    .num_comp_vectors = 3,
+    .ops = {.post_send = post_send, .post_recv = post_recv, .poll_cq = poll_cq, .req_notify_cq = arm, WINDOW_OPS}};
 static int async_pipe[2];
 
 __attribute__((constructor)) static void open_device(void) {
@@ -67,24 +96,40 @@ __attribute__((constructor)) static void open_device(void) {
   context.async_fd = async_pipe[0];
 }
 
-#ifdef NO_DEVICE
+#if defined NO_DEVICE
 static struct ibv_context *contexts[] = {NULL};
+static struct ibv_device *devices[] = {NULL};
+#elif defined BROKEN_DEVICES
+/* One fails its query, and librdmacm cannot open the other. */
+static struct ibv_device mute = {.name = "mute0"}, shut = {.name = "shut0"};
+static struct ibv_context mute_context = {.device = &mute};
+static struct ibv_context *contexts[] = {&mute_context, &context, NULL};
+static struct ibv_device *devices[] = {&mute, &device, &shut, NULL};
 #else
 static struct ibv_context *contexts[] = {&context, NULL};
+static struct ibv_device *devices[] = {&device, NULL};
 #endif
 
 struct ibv_context **rdma_get_devices(int *count) { return contexts; }
 void rdma_free_devices(struct ibv_context **list) {}
-struct ibv_device **ibv_get_device_list(int *count) { return NULL; }
+struct ibv_device **ibv_get_device_list(int *count) { return devices; }
+void ibv_free_device_list(struct ibv_device **list) {}
 
-int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr) {
-  *attr = (struct ibv_device_attr){
-      .max_mr_size = ~0ull, .max_qp_wr = 9000, .max_sge = 9, .max_cqe = RING, .phys_port_cnt = 1};
+int ibv_query_device(struct ibv_context *asked, struct ibv_device_attr *attr) {
+  if (asked != &context) return errno = 0, -1;
+  *attr = (struct ibv_device_attr){.device_cap_flags = IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B,
+                                   .max_mr_size = ~0ull,
+                                   .max_qp_wr = 9000,
+                                   .max_sge = 9,
+                                   .max_cqe = RING,
+                                   .phys_port_cnt = 1};
   return 0;
 }
 
 int ibv_query_port(struct ibv_context *context, uint8_t port, struct _compat_ibv_port_attr *attr) {
+#ifndef PROVIDER_mana /* Linux, drivers/infiniband/hw/mana/main.c */
   ((struct ibv_port_attr *)attr)->max_msg_sz = 8928;
+#endif
   return 0;
 }
 
@@ -148,11 +193,16 @@ struct ibv_pd *ibv_alloc_pd(struct ibv_context *context) { return NEW(struct ibv
 
 struct ibv_cq *ibv_create_cq(struct ibv_context *context, int size, void *user, struct ibv_comp_channel *channel,
                              int vector) {
+  stand_in_vector = vector;
   return NEW(struct queue, .cq = {.context = context, .cqe = RING});
 }
 
 struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init) {
+#if defined PROVIDER_bnxt_re /* providers/bnxt_re/verbs.c, on a card that takes six buffers */
+  if (init->cap.max_inline_data > 96) return errno = 0, NULL;
+#elif !defined PROVIDER_mana /* providers/mana/wr.c never looks at the inline flag */
   if (init->cap.max_inline_data > 100) return errno = EINVAL, NULL;
+#endif
   return NEW(struct ibv_qp, .context = pd->context, .send_cq = init->send_cq, .recv_cq = init->recv_cq);
 }
 

@@ -28,7 +28,10 @@ final class DevicesCommand implements Runnable {
   private static final long UNLIMITED = -1;
 
   private record Listing(
-      List<Found> devices, Map<String, String> unavailable, @Nullable Long memlockBytes) {}
+      List<Found> devices,
+      Map<String, String> unavailable,
+      Map<String, String> unusable,
+      @Nullable Long memlockBytes) {}
 
   private record Found(
       String scheme,
@@ -48,9 +51,11 @@ final class DevicesCommand implements Runnable {
   public void run() {
     List<Found> devices = new ArrayList<>();
     Map<String, String> unavailable = new LinkedHashMap<>();
+    Map<String, String> unusable = new LinkedHashMap<>();
     for (Scheme scheme : Scheme.values()) {
       try (Fabric fabric = Fabrics.open(scheme)) {
         fabric.devices().forEach(device -> devices.add(found(scheme, device)));
+        unusable.putAll(fabric.unusableDevices());
         if (fabric.devices().isEmpty()) {
           unavailable.put(
               scheme.toString(),
@@ -60,7 +65,7 @@ final class DevicesCommand implements Runnable {
         unavailable.put(scheme.toString(), String.valueOf(e.getMessage()));
       }
     }
-    Listing listing = new Listing(devices, unavailable, memlockBytes());
+    Listing listing = new Listing(devices, unavailable, unusable, memlockBytes());
     output.result(listing, describe(listing));
   }
 
@@ -104,6 +109,11 @@ final class DevicesCommand implements Runnable {
         .forEach(
             (scheme, why) ->
                 text.append(Formats.format("%s://  unavailable%n  %s%n%n", scheme, why)));
+    listing
+        .unusable()
+        .forEach(
+            (name, why) ->
+                text.append(Formats.format("rdma://  %s, left out%n  %s%n%n", name, why)));
     for (Found device : listing.devices()) {
       Capabilities can = device.capabilities();
       text.append(

@@ -2,6 +2,7 @@ package io.sluice.verbs;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One thread's view of the devices of one {@link Scheme}: their connection manager and their
@@ -11,6 +12,13 @@ import java.util.List;
 public interface Fabric extends AutoCloseable {
   /** The devices present. They stay open until the fabric closes. */
   List<Device> devices();
+
+  /**
+   * The devices that are left out of {@link #devices} because they do not work: each name, and why.
+   */
+  default Map<String, String> unusableDevices() {
+    return Map.of();
+  }
 
   /** Listens for connections, each announced by {@link ConnectionEvent.Type#CONNECT_REQUEST}. */
   Listener listen(Address address, int backlog, ServiceType type);

@@ -19,7 +19,11 @@ public final class Completions {
   public static final int OWNER_BITS = 20;
 
   private static final int INDEX_BITS = 20;
-  private static final int QUEUE_CAPACITY = 8192;
+  // Queues are pinned, so a poller's first is small. Each size is one less than a power of two,
+  // since
+  // mlx5 adds an entry and then rounds up.
+  private static final int[] QUEUE_CAPACITIES = {511, 2047, 8191};
+
   private static final int POLL_LIMIT = 32;
 
   private final Consumer<Completion> router = this::route;
@@ -113,8 +117,8 @@ public final class Completions {
         return shared;
       }
     }
-    int capacity =
-        Math.max(places, Math.min(QUEUE_CAPACITY, device.capabilities().maxCompletions()));
+    int usual = QUEUE_CAPACITIES[Math.min(queues.length, QUEUE_CAPACITIES.length - 1)];
+    int capacity = Math.max(places, Math.min(usual, device.capabilities().maxCompletions()));
     SharedQueue added = new SharedQueue(device, capacity);
     queues = Arrays.copyOf(queues, queues.length + 1);
     queues[queues.length - 1] = added;

@@ -18,6 +18,9 @@ import java.util.Set;
 
 /** Finds out what a device can do: by asking where there is a query, and by trying where not. */
 final class CapabilityProbe {
+  /** The limit of MANA, whose driver long reported none. */
+  private static final int UNREPORTED_MESSAGE_BYTES = 16 << 20;
+
   private final Nic nic;
   private final Libraries libraries;
   private final Set<Feature> features = EnumSet.noneOf(Feature.class);
@@ -48,7 +51,8 @@ final class CapabilityProbe {
         readBuffers = 0; // EFA offers READ only on SRD queue pairs.
         reads = 0;
       }
-      int messageBytes = PortAttr.MAX_MSG_SZ.get(port);
+      int reported = PortAttr.MAX_MSG_SZ.get(port);
+      int messageBytes = reported == 0 ? UNREPORTED_MESSAGE_BYTES : reported;
       long regionBytes = DeviceAttr.MAX_MR_SIZE.get(device);
       return new Capabilities(
           link,
@@ -82,7 +86,8 @@ final class CapabilityProbe {
     boolean iwarp = link == LinkLayer.IWARP;
     boolean reliable = link != LinkLayer.EFA;
     int flags = DeviceAttr.DEVICE_CAP_FLAGS.get(device);
-    boolean windows = Context.ALLOC_MW.get(nic.context) != 0;
+    // bnxt_re reports windows and implements none, and mana allocates them but cannot bind one.
+    boolean windows = nic.implementsOwn(Context.ALLOC_MW) && nic.implementsOwn(Context.BIND_MW);
     boolean typeTwo =
         windows && (flags & (DeviceAttr.MEM_WINDOW_TYPE_2A | DeviceAttr.MEM_WINDOW_TYPE_2B)) != 0;
     addIf(Feature.RELIABLE_CONNECTION, reliable);

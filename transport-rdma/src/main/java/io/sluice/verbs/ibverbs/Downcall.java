@@ -43,9 +43,10 @@ final class Downcall {
     return call(MemorySegment.ofAddress(pointer), a, b, 0, 0, 0, 0);
   }
 
-  /** The errno that this thread's last call left. */
+  /** Why this thread's last call failed. Never 0, since some providers fail and set no errno. */
   static int errno() {
-    return STATE.get().get(JAVA_INT, 0);
+    int errno = STATE.get().get(JAVA_INT, 0);
+    return errno == 0 ? Errno.NOT_SET : errno;
   }
 
   /** The errno of an int result, whether the function returns it, negates it or sets it. */

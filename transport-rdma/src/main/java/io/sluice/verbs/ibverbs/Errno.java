@@ -13,6 +13,9 @@ import java.util.Map;
 final class Errno {
   private static final Map<Integer, Reason> REASONS = new HashMap<>();
 
+  /** Stands for the errno of a call that failed and set none. */
+  static final int NOT_SET = Integer.MAX_VALUE;
+
   static final int EPERM = declare("EPERM", 1, Reason.NOT_PERMITTED);
   static final int ENOENT = constant("ENOENT", 2);
   static final int EIO = constant("EIO", 5);

@@ -107,8 +107,10 @@ final class ExtendedPost {
   }
 
   private void setData(SendRequest request, long list) {
-    if (request.buffers() != 1) {
-      (request.isInline() ? setInlines : setBuffers).call(pair, request.buffers(), list);
+    if (request.buffers() != 1 && request.isInline()) {
+      setInlines.call(pair, request.buffers(), ScatterGatherList.asDataBuffers(list, request));
+    } else if (request.buffers() != 1) {
+      setBuffers.call(pair, request.buffers(), list);
     } else if (request.isInline()) {
       setInline.call(pair, DataBuf.ADDR.get(list), request.length(0));
     } else {

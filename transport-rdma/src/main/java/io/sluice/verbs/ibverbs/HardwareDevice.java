@@ -23,6 +23,7 @@ final class HardwareDevice implements Device {
   final Nic nic;
   private final Libraries libraries;
   private final long channel;
+  private final int vector;
   private final FastCall getEvent;
   private final FastCall acknowledge;
   private final Long2ObjectHashMap<HardwareCompletionQueue> queues = new Long2ObjectHashMap<>();
@@ -32,6 +33,7 @@ final class HardwareDevice implements Device {
     this.fabric = fabric;
     this.nic = nic;
     libraries = nic.libraries;
+    vector = nic.nextCompletionVector();
     getEvent = libraries.withoutErrno(NativeFunction.IBV_GET_CQ_EVENT);
     acknowledge = libraries.withoutErrno(NativeFunction.IBV_ACK_CQ_EVENTS);
     channel =
@@ -75,7 +77,8 @@ final class HardwareDevice implements Device {
   public CompletionQueue createCompletionQueue(int capacity) {
     String what = checkQueue(capacity);
     return track(
-        libraries.create(what, NativeFunction.IBV_CREATE_CQ, nic.context, capacity, 0, channel, 0),
+        libraries.create(
+            what, NativeFunction.IBV_CREATE_CQ, nic.context, capacity, 0, channel, vector),
         false);
   }
 
@@ -85,6 +88,7 @@ final class HardwareDevice implements Device {
     String what = checkQueue(capacity);
     try (Arena arena = Arena.ofConfined()) {
       long init = ExtendedPoll.attributes(arena, capabilities().linkLayer(), capacity, channel);
+      VerbsAbi.CqInit.COMP_VECTOR.set(init, vector);
       long queue = nic.createExtended(ContextEx.CREATE_CQ_EX, init);
       return track(libraries.created(what, "ibv_create_cq_ex", queue), true);
     }

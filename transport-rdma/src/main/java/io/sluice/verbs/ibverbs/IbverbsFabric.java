@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -100,6 +101,12 @@ public final class IbverbsFabric implements Fabric {
     return registry.nics().stream().<Device>map(this::openDevice).toList();
   }
 
+  @Override
+  public Map<String, String> unusableDevices() {
+    checkOpen();
+    return registry.unusable();
+  }
+
   private HardwareDevice openDevice(Nic nic) {
     HardwareDevice device = find(nic.context);
     if (device == null) {
@@ -130,7 +137,8 @@ public final class IbverbsFabric implements Fabric {
     HardwareDevice device = find(context);
     if (device == null) {
       throw new VerbsException(
-          Reason.NO_DEVICE, "The endpoint's device was removed. Connect again.");
+          Reason.NO_DEVICE,
+          "The endpoint's device was removed, or cannot be used. Run `sluice devices`, then connect again.");
     }
     return device;
   }

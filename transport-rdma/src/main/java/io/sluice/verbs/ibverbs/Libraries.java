@@ -133,7 +133,18 @@ final class Libraries {
   }
 
   String describe(int errno) {
-    return Struct.string(call(NativeFunction.STRERROR, errno));
+    return errno == Errno.NOT_SET
+        ? "no reason given"
+        : Struct.string(call(NativeFunction.STRERROR, errno));
+  }
+
+  /** The path of the library that holds {@code function}, or nothing if none does. */
+  String fileOf(long function) {
+    try (Arena arena = Arena.ofConfined()) {
+      long info = Struct.allocate(arena, SystemAbi.DlInfo.SIZE);
+      boolean found = (int) call(NativeFunction.DLADDR, function, info) != 0;
+      return found ? Struct.string(SystemAbi.DlInfo.DLI_FNAME.get(info)) : "";
+    }
   }
 
   /** Makes reads of {@code descriptor} return at once when there is nothing to read. */

@@ -13,6 +13,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 
 /** An open {@code ibv_context}. Every fabric shares it, so any thread may use it. */
@@ -23,19 +24,40 @@ final class Nic {
   final Provider provider;
   final Capabilities capabilities;
   final AsyncEvents asyncEvents;
+  private final AtomicInteger vectorsTaken = new AtomicInteger();
 
   Nic(Libraries libraries, long context) {
     this.libraries = libraries;
     this.context = context;
-    name = Struct.string(NicInfo.NAME.of(Context.DEVICE.get(context)));
+    name = nameOf(Context.DEVICE.get(context));
     provider = Provider.of(libraries, context);
     capabilities = new CapabilityProbe(this).capabilities();
     asyncEvents = new AsyncEvents(libraries, context);
   }
 
+  /** The name of an {@code ibv_device}. */
+  static String nameOf(long device) {
+    return Struct.string(NicInfo.NAME.of(device));
+  }
+
   /** The data-path function that {@code member} of {@code struct} points to. */
   FastCall function(Struct.U64 member, long struct) {
     return new FastCall(MemorySegment.ofAddress(member.get(struct)), provider.bypassesKernel());
+  }
+
+  /** Whether the provider has this function. libibverbs fills the others with stubs that refuse. */
+  boolean implementsOwn(Struct.U64 member) {
+    return libraries
+        .fileOf(member.get(context))
+        .equals(libraries.fileOf(Context.POLL_CQ.get(context)));
+  }
+
+  /**
+   * The device's interrupt vectors in turn, so that the wake-ups of pollers spread over the cores.
+   */
+  int nextCompletionVector() {
+    return Math.floorMod(
+        vectorsTaken.getAndIncrement(), Math.max(1, Context.NUM_COMP_VECTORS.get(context)));
   }
 
   /**

@@ -6,6 +6,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,10 +16,15 @@ import org.jspecify.annotations.Nullable;
  * so all fabrics share them, and they stay open until the process ends.
  */
 final class NicRegistry {
+  /** librdmacm leaves out a device that it cannot open, and does not say why. */
+  private static final String NOT_OPENED =
+      "It could not be opened. Load the connection manager (modprobe rdma_ucm), and give this process access to all of /dev/infiniband.";
+
   private static @Nullable NicRegistry system;
 
   final Libraries libraries;
   private final Map<Long, Nic> nics = new HashMap<>();
+  private final Map<String, String> failures = new HashMap<>();
 
   NicRegistry(Libraries libraries) {
     this.libraries = libraries;
@@ -29,7 +37,7 @@ final class NicRegistry {
     return system;
   }
 
-  /** The devices present now. */
+  /** The devices that are present now and can be used. */
   synchronized List<Nic> nics() {
     long list = libraries.call(NativeFunction.RDMA_GET_DEVICES, 0);
     if (list == 0) {
@@ -39,8 +47,14 @@ final class NicRegistry {
     try {
       List<Nic> present = new ArrayList<>();
       for (long at = list; Struct.POINTER.get(at) != 0; at += Struct.POINTER_SIZE) {
-        present.add(
-            nics.computeIfAbsent(Struct.POINTER.get(at), context -> new Nic(libraries, context)));
+        long context = Struct.POINTER.get(at);
+        try {
+          present.add(nics.computeIfAbsent(context, _ -> new Nic(libraries, context)));
+        } catch (VerbsException broken) {
+          failures.put(
+              Nic.nameOf(VerbsAbi.Context.DEVICE.get(context)),
+              String.valueOf(broken.getMessage()));
+        }
       }
       return present;
     } finally {
@@ -51,21 +65,34 @@ final class NicRegistry {
     }
   }
 
-  /** Says why {@link #nics} found none. */
-  VerbsException noDevice() {
+  /** The other devices of this host, by name, and why each cannot be used. */
+  synchronized Map<String, String> unusable() {
+    Set<String> usable = nics().stream().map(nic -> nic.name).collect(Collectors.toSet());
+    Map<String, String> reasons = new TreeMap<>();
     long list = libraries.call(NativeFunction.IBV_GET_DEVICE_LIST, 0);
-    boolean present = list != 0 && Struct.POINTER.get(list) != 0;
     if (list != 0) {
+      for (long at = list; Struct.POINTER.get(at) != 0; at += Struct.POINTER_SIZE) {
+        String name = Nic.nameOf(Struct.POINTER.get(at));
+        if (!usable.contains(name)) {
+          reasons.put(name, failures.getOrDefault(name, NOT_OPENED));
+        }
+      }
       libraries.call(NativeFunction.IBV_FREE_DEVICE_LIST, list);
     }
+    return reasons;
+  }
+
+  /** Says why {@link #nics} found none. */
+  VerbsException noDevice() {
+    Map<String, String> unusable = unusable();
     return new VerbsException(
         Reason.NO_DEVICE,
-        present
-            ? "This host has an RDMA device, but it could not be opened. Load the connection"
-                + " manager (modprobe rdma_ucm), and give this process access to all of"
-                + " /dev/infiniband."
-            : "This host has no RDMA device, or its provider (package ibverbs-providers) is missing."
+        unusable.isEmpty()
+            ? "This host has no RDMA device, or its provider (package ibverbs-providers) is missing."
                 + " Use a shm:// or tcp:// address, or add a software device: rdma link add rxe0"
-                + " type rxe netdev eth0.");
+                + " type rxe netdev eth0."
+            : unusable.entrySet().stream()
+                .map(device -> device.getKey() + ": " + device.getValue())
+                .collect(Collectors.joining(" ", "No RDMA device of this host can be used. ", "")));
   }
 }

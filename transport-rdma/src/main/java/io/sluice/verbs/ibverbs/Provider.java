@@ -1,9 +1,7 @@
 package io.sluice.verbs.ibverbs;
 
-import io.sluice.verbs.ibverbs.SystemAbi.DlInfo;
 import io.sluice.verbs.ibverbs.VerbsAbi.Context;
 import io.sluice.verbs.ibverbs.VerbsAbi.Wc;
-import java.lang.foreign.Arena;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,16 +14,11 @@ import java.util.regex.Pattern;
  */
 record Provider(String name, int release) {
   private static final Pattern FILE = Pattern.compile("lib(\\w+)(?:-rdmav(\\d+))?\\.so[^/]*$");
-  private static final Set<String> BYPASSING = Set.of("mlx5", "mlx4", "efa", "bnxt_re", "irdma");
+  private static final Set<String> BYPASSING = Set.of("mlx5", "mlx4", "efa");
 
   /** Finds the file that holds the context's functions. */
   static Provider of(Libraries libraries, long context) {
-    try (Arena arena = Arena.ofConfined()) {
-      long info = Struct.allocate(arena, DlInfo.SIZE);
-      boolean found =
-          (int) libraries.call(NativeFunction.DLADDR, Context.POLL_CQ.get(context), info) != 0;
-      return ofFile(found ? Struct.string(DlInfo.DLI_FNAME.get(info)) : "");
-    }
+    return ofFile(libraries.fileOf(Context.POLL_CQ.get(context)));
   }
 
   static Provider ofFile(String path) {
@@ -36,7 +29,10 @@ record Provider(String name, int release) {
     return new Provider(file.group(1), file.group(2) == null ? 0 : Integer.parseInt(file.group(2)));
   }
 
-  /** Whether posting, polling and arming are known never to enter the kernel. */
+  /**
+   * Whether posting, polling and arming are known never to enter the kernel. bnxt_re, irdma and
+   * cxgb4 usually stay out of it, but each has a path on which a post modifies the queue pair.
+   */
   boolean bypassesKernel() {
     return BYPASSING.contains(name);
   }
@@ -54,9 +50,17 @@ record Provider(String name, int release) {
     return name.equals("irdma");
   }
 
-  /** siw never raises a solicited arm, so there it must be an ordinary one. */
+  /**
+   * siw never raises a solicited arm, and mana and efa refuse one, so there it must be an ordinary
+   * one.
+   */
   boolean hasSolicitedEvents() {
-    return !name.equals("siw");
+    return !Set.of("siw", "mana", "efa").contains(name);
+  }
+
+  /** mana grants any inline size, but ignores the flag and reads the buffer later, by its key. */
+  boolean hasInline() {
+    return !name.equals("mana");
   }
 
   /**

@@ -19,14 +19,18 @@ record QueuePairBuilder(
     ServiceType type,
     QueuePairSpec spec,
     @Nullable HardwareEndpoint endpoint) {
+  private static final int INLINE_STEP = 32;
+
   static Feature featureOf(ServiceType type) {
     return type == ServiceType.RELIABLE ? Feature.RELIABLE_CONNECTION : Feature.DATAGRAM;
   }
 
   HardwareQueuePair build() {
     checkSpec();
-    // No query gives the inline limit, so ask for less until the device agrees.
-    for (int inlineBytes = spec.inlineBytes(); ; inlineBytes /= 2) {
+    int wanted = domain.device.nic.provider.hasInline() ? spec.inlineBytes() : 0;
+    // No query gives the inline limit, and errno may not point to it, so ask for less until the
+    // device agrees.
+    for (int inlineBytes = wanted; ; inlineBytes = lessThan(inlineBytes)) {
       try (Arena arena = Arena.ofConfined()) {
         long init = Struct.allocate(arena, QpInit.SIZE);
         List<Resource> used = describe(init, inlineBytes);
@@ -34,12 +38,20 @@ record QueuePairBuilder(
         if (pair != 0) {
           return new HardwareQueuePair(this, pair, init, used);
         }
-        int errno = Downcall.errno();
-        if (errno != Errno.EINVAL || inlineBytes == 0) {
-          throw domain.libraries.failure("create a queue pair", "ibv_create_qp", errno);
+        if (inlineBytes == 0) {
+          throw domain.libraries.failure("create a queue pair", "ibv_create_qp", Downcall.errno());
         }
       }
     }
+  }
+
+  /**
+   * Small sizes fall in steps, so that a limit of 96, as on bnxt_re and erdma, is not passed over.
+   */
+  private static int lessThan(int inlineBytes) {
+    return (inlineBytes > 8 * INLINE_STEP ? inlineBytes / 2 : inlineBytes - 1)
+        / INLINE_STEP
+        * INLINE_STEP;
   }
 
   private void checkSpec() {

@@ -43,14 +43,23 @@ final class ScatterGatherList {
     return true;
   }
 
-  /** An {@code ibv_data_buf} is an {@code ibv_sge} with key 0, so this list serves as either. */
+  /** Each entry keeps its key, for a provider that ignores the inline flag. */
   static long writeInline(long list, WorkRequest request) {
     long at = list;
-    for (int index = 0; index < request.buffers(); index++, at += DataBuf.SIZE) {
+    for (int index = 0; index < request.buffers(); index++, at += Sge.SIZE) {
       HardwareRegion region = (HardwareRegion) request.region(index);
-      DataBuf.ADDR.set(at, region.hostAddress + request.offset(index));
-      DataBuf.LENGTH.set(at, request.length(index));
+      Sge.ADDR.set(at, region.hostAddress + request.offset(index));
+      Sge.LENGTH.set(at, request.length(index));
+      Sge.LKEY.set(at, region.localKey());
     }
     return at;
+  }
+
+  /** Turns such a list into {@code ibv_data_buf}s, whose longer length lies over the key. */
+  static long asDataBuffers(long list, WorkRequest request) {
+    for (int index = 0; index < request.buffers(); index++) {
+      DataBuf.LENGTH.set(list + (long) index * DataBuf.SIZE, request.length(index));
+    }
+    return list;
   }
 }

@@ -34,6 +34,7 @@ final class VerbsAbi {
     U64 POST_SEND = STRUCT.u64("ops.post_send", 208);
     U64 POST_RECV = STRUCT.u64("ops.post_recv", 216);
     U32 ASYNC_FD = STRUCT.u32("async_fd", 268);
+    U32 NUM_COMP_VECTORS = STRUCT.u32("num_comp_vectors", 272);
     U64 ABI_COMPAT = STRUCT.u64("abi_compat", 320 + MUTEX_EXCESS);
     int EXTENDED = constant("(long)__VERBS_ABI_IS_EXTENDED", -1);
   }
@@ -158,6 +159,7 @@ final class VerbsAbi {
     int SIZE = STRUCT.size(56);
     U32 CQE = STRUCT.u32("cqe", 0);
     U64 CHANNEL = STRUCT.u64("channel", 16);
+    U32 COMP_VECTOR = STRUCT.u32("comp_vector", 24);
     U64 WC_FLAGS = STRUCT.u64("wc_flags", 32);
     int WITH_BYTE_LEN = constant("IBV_WC_EX_WITH_BYTE_LEN", 1);
     int WITH_IMM = constant("IBV_WC_EX_WITH_IMM", 2);

@@ -46,7 +46,7 @@ class LoadingTest {
     "/opt/lib/libibverbs/librxe-rdmav59.so, false, false",
     "/usr/lib/libibverbs/libsiw-rdmav34.so, false, false",
     "/usr/lib/libibverbs/libhfi1verbs-rdmav34.so, false, false",
-    "/usr/lib/libibverbs/libbnxt_re-rdmav57.so, true, false",
+    "/usr/lib/libibverbs/libbnxt_re-rdmav57.so, false, false",
     "/usr/lib/libmlx5.so.1, true, false",
     "'', false, false"
   })

@@ -13,6 +13,7 @@ import io.sluice.verbs.ServiceType;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,9 +23,16 @@ import java.util.List;
 record StandIn(NicRegistry registry, SymbolLookup symbols) {
   /** Builds it under a hardware provider's name, so that the binding calls it as it calls those. */
   static StandIn build(Path folder, String... flags) throws IOException, InterruptedException {
-    String library = folder.resolve("libmlx5.so").toString();
+    return buildAs("mlx5", folder, flags);
+  }
+
+  /** Builds it with the quirks that the source has for {@code provider}, if any. */
+  static StandIn buildAs(String provider, Path folder, String... flags)
+      throws IOException, InterruptedException {
+    String library = folder.resolve("lib" + provider + ".so").toString();
     List<String> words = new ArrayList<>(List.of(flags));
     words.addAll(0, List.of("gcc", "-O2", "-Wall", "-Werror", "-shared", "-fPIC", "-o", library));
+    words.add("-DPROVIDER_" + provider);
     words.addAll(List.of("src/test/c/stand_in.c", "src/test/c/message_loop.c"));
     // The real libraries supply the symbols that no test calls.
     words.addAll(List.of("-Wl,--no-as-needed", "-libverbs", "-lrdmacm"));
@@ -50,5 +58,10 @@ record StandIn(NicRegistry registry, SymbolLookup symbols) {
 
   void raise(AsyncEvent.Type type, long pair) {
     Downcall.call(symbols.findOrThrow("stand_in_raise").address(), Codes.code(type), pair);
+  }
+
+  /** One of the numbers that it keeps for tests to read. */
+  int number(String name) {
+    return symbols.findOrThrow("stand_in_" + name).reinterpret(4).get(ValueLayout.JAVA_INT, 0);
   }
 }

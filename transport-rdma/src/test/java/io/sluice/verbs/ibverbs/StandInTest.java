@@ -133,7 +133,7 @@ class StandInTest {
 
   @Test
   void anInlineSizeOverTheDevicesIsLowered() {
-    assertThat(pair.maxInlineBytes()).isEqualTo(64);
+    assertThat(pair.maxInlineBytes()).isEqualTo(96);
   }
 
   @Test
