@@ -42,6 +42,12 @@ public interface Connection extends Caller, RemoteMemory, Lifecycle {
   /** The peer's address. On {@code shm} and {@code sim}, that is the listener's at both ends. */
   String peerAddress();
 
+  /**
+   * This end's address, which says which card it is on. On {@code shm} and {@code sim}, the
+   * listener's.
+   */
+  String localAddress();
+
   /** This connection's counters, which stay readable after it closes. */
   Counters counters();
 

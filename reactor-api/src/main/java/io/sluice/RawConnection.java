@@ -29,4 +29,7 @@ public interface RawConnection extends RemoteMemory, Lifecycle {
 
   /** The peer's address. */
   String peerAddress();
+
+  /** This end's address. */
+  String localAddress();
 }

@@ -17,7 +17,10 @@ public interface RemoteMemory {
    */
   Mono<Void> read(RemoteRegion remote, long offset, Region into);
 
-  /** Copies {@code from} into the peer's memory, and completes once the bytes are in place. */
+  /**
+   * Copies {@code from} into the peer's memory, and completes once its device has the bytes. To
+   * tell its threads, use {@link Connection#writeAndNotify}.
+   */
   Mono<Void> write(RemoteRegion remote, long offset, Region from);
 
   /**
@@ -28,7 +31,7 @@ public interface RemoteMemory {
 
   /**
    * Writes in pieces, paced as {@link #readInPieces} is, and emits each slice of {@code from} once
-   * it is in place.
+   * the peer's device has it.
    */
   Flux<Region> writeInPieces(RemoteRegion remote, long offset, Region from, int pieceBytes);
 

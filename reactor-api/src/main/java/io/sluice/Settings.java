@@ -3,6 +3,7 @@ package io.sluice;
 import io.netty.handler.ssl.SslContext;
 import io.sluice.internal.node.NodeSettings;
 import io.sluice.verbs.Address;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Predicate;
@@ -89,6 +90,24 @@ public interface Settings {
 
     /** Where {@code shm://} peers meet, best on a tmpfs. Whoever may write there can connect. */
     Builder shmDirectory(Path directory);
+
+    /** Makes {@code rdma://} connections from this address, and so through the card that has it. */
+    Builder localAddress(InetAddress address);
+
+    /**
+     * The traffic class of {@code rdma://} packets, by which a lossless fabric picks their queue.
+     * On IP it is four times the DSCP, plus the ECN bits.
+     */
+    Builder trafficClass(int value);
+
+    /**
+     * How long an InfiniBand or RoCE card waits for an acknowledgement before it resends. A shorter
+     * one recovers sooner from a lost packet, and survives only a shorter outage.
+     */
+    Builder ackTimeout(Duration timeout);
+
+    /** How often such a card resends before it gives up. The end that connects decides for both. */
+    Builder retryCount(int count);
 
     /**
      * The settings.

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.sluice.internal.node.NodeSettings;
 import io.sluice.transport.Limits;
+import io.sluice.verbs.ConnectParameters;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
@@ -95,7 +96,12 @@ class SettingsTest {
     for (Row row : rows()) {
       switch (row.name()) {
         case "idle" -> assertThat(row.byDefault()).isEqualTo("`" + defaults.idle() + "`");
-        case "accept", "secret", "tls", "shmDirectory" -> {}
+        case "accept", "secret", "tls", "shmDirectory", "localAddress", "trafficClass" -> {}
+        case "retryCount" ->
+            assertThat(number(row.byDefault()))
+                .isEqualTo(ConnectParameters.of(new byte[0], 0).retryCount());
+        case "ackTimeout" ->
+            assertThat(defaults.devices().rdma().ackTimeoutCode(6)).as("2.1 s").hasValue(19);
         case "reconnectBackoff" ->
             assertThat(Stream.of(row.byDefault().split(", ", -1)).map(SettingsTest::number))
                 .containsExactly(

@@ -15,6 +15,7 @@ import io.sluice.perf.transfer.RecvCommand;
 import io.sluice.perf.transfer.SendCommand;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Scheme;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -77,6 +78,7 @@ public final class Sluice {
         .setOverwrittenOptionsAllowed(true)
         .registerConverter(Duration.class, Quantities::time)
         .registerConverter(Address.class, Sluice::address)
+        .registerConverter(InetAddress.class, InetAddress::ofLiteral)
         .registerConverter(Path.class, FileNames::parse)
         .setExecutionStrategy(sluice::execute)
         .setParameterExceptionHandler((wrong, _) -> explainUsage(wrong))

@@ -5,7 +5,6 @@ import static io.sluice.ErrorCode.LIMIT_REACHED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.File;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -32,7 +31,7 @@ class RdmaHostTest extends WithChildren {
 
   @Test
   void theAddressPicksTheDeviceAndItsGid() throws InterruptedException {
-    assumeTrue(new File("/job/command").exists(), "adds devices, so runs only in the VM");
+    assumeTrue(System.getenv("SOFT_RDMA") != null, "adds devices, so runs only in the VM");
     String type = Shell.run("rdma", "link").contains("siw0") ? "siw" : "rxe";
     List<String> devices = List.of("dead", "live");
     for (String device : devices) {

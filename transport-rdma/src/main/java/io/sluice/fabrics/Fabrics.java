@@ -10,6 +10,7 @@ import io.sluice.softnic.tcp.TcpWire;
 import io.sluice.softnic.wire.Wire;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.RdmaOptions;
 import io.sluice.verbs.Scheme;
 import io.sluice.verbs.VerbsException;
 import io.sluice.verbs.ibverbs.IbverbsFabric;
@@ -36,11 +37,17 @@ public final class Fabrics {
   public static Fabric open(Scheme scheme) {
     checkJvmFlags();
     return switch (scheme) {
-      case RDMA -> IbverbsFabric.open();
+      case RDMA -> openRdma(RdmaOptions.NONE);
       case TCP -> software(() -> new TcpWire(SocketTransport.best(), null));
       case SHM -> software(() -> new ShmWire(ShmDirectory.configured()));
       case SIM -> THIS_JVM.open(() -> {});
     };
+  }
+
+  /** Opens an {@code rdma} fabric whose connections all have {@code options}. */
+  public static Fabric openRdma(RdmaOptions options) {
+    checkJvmFlags();
+    return IbverbsFabric.open(options);
   }
 
   /** Opens an {@code shm} fabric whose peers meet in {@code directory}, best on a tmpfs. */

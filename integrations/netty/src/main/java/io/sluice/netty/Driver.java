@@ -1,11 +1,10 @@
 package io.sluice.netty;
 
 import io.netty.channel.IoHandlerContext;
-import io.sluice.fabrics.Fabrics;
 import io.sluice.transport.Limits;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.Signal;
-import io.sluice.verbs.Scheme;
+import io.sluice.verbs.Fabric;
 import org.agrona.concurrent.SystemNanoClock;
 
 /** Steps one poller on an event loop's own thread, between the loop's tasks. */
@@ -31,9 +30,9 @@ final class Driver {
         protected void onSignal() {}
       };
 
-  Driver(Scheme scheme, long spinNanos) {
+  Driver(Fabric fabric, long spinNanos) {
     this.spinNanos = spinNanos;
-    poller = new Poller(Fabrics.open(scheme), SystemNanoClock.INSTANCE);
+    poller = new Poller(fabric, SystemNanoClock.INSTANCE);
     poller.onStart();
   }
 

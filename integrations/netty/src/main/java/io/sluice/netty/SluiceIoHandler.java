@@ -6,11 +6,13 @@ import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
 import io.netty.util.concurrent.ThreadAwareExecutor;
+import io.sluice.verbs.Fabric;
 import io.sluice.verbs.Scheme;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +30,16 @@ final class SluiceIoHandler implements IoHandler {
 
   private final ThreadAwareExecutor executor;
   private final Scheme scheme;
+  private final Supplier<Fabric> fabrics;
   private final long spinNanos;
   private final Set<Registration> registrations = new LinkedHashSet<>();
   private volatile @Nullable Thread thread;
   private volatile @Nullable Driver driver;
 
-  SluiceIoHandler(ThreadAwareExecutor executor, Scheme scheme, long spinNanos) {
+  SluiceIoHandler(
+      ThreadAwareExecutor executor, Scheme scheme, Supplier<Fabric> fabrics, long spinNanos) {
     this.executor = executor;
+    this.fabrics = fabrics;
     this.scheme = scheme;
     this.spinNanos = spinNanos;
   }
@@ -90,7 +95,7 @@ final class SluiceIoHandler implements IoHandler {
     }
     Driver active = driver;
     if (active == null) {
-      active = new Driver(scheme, spinNanos);
+      active = new Driver(fabrics.get(), spinNanos);
       driver = active;
     }
     Registration registration = new Registration(channel, active);

@@ -4,8 +4,11 @@ import io.netty.channel.ChannelFactory;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
+import io.sluice.fabrics.Fabrics;
 import io.sluice.transport.Limits;
 import io.sluice.transport.session.Secret;
+import io.sluice.verbs.Fabric;
+import io.sluice.verbs.RdmaOptions;
 import io.sluice.verbs.Scheme;
 import java.time.Duration;
 import java.util.Arrays;
@@ -125,7 +128,14 @@ public final class SluiceTransport {
 
   /** Makes the handlers of an event loop group that takes the channels of this scheme. */
   public IoHandlerFactory ioHandlerFactory() {
-    return executor -> new SluiceIoHandler(executor, scheme, TimeUnit.NANOSECONDS.convert(spin));
+    return executor ->
+        new SluiceIoHandler(executor, scheme, this::openFabric, TimeUnit.NANOSECONDS.convert(spin));
+  }
+
+  private Fabric openFabric() {
+    return scheme == Scheme.RDMA
+        ? Fabrics.openRdma(RdmaOptions.NONE.withPeerTimeout(peerTimeout))
+        : Fabrics.open(scheme);
   }
 
   /** Makes channels that connect. */

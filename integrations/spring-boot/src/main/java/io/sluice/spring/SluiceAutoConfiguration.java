@@ -11,11 +11,12 @@ import org.springframework.boot.rsocket.autoconfigure.RSocketServerAutoConfigura
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
 
 /**
  * Moves an application's RSocket routes and its {@code RSocketRequester} onto the address in {@code
  * sluice.rsocket.address}. They run on the application's {@link Node} bean, or else on one made
- * from its {@link Settings} bean or the defaults.
+ * from its {@link Settings} bean or the properties under {@code sluice.rdma}.
  */
 @AutoConfiguration(before = RSocketServerAutoConfiguration.class)
 @Import({ServerConfiguration.class, RequesterConfiguration.class})
@@ -24,8 +25,8 @@ public final class SluiceAutoConfiguration {
 
   @Bean(destroyMethod = "close")
   @ConditionalOnMissingBean
-  Node sluiceNode(ObjectProvider<Settings> settings) {
-    return Node.create(settings.getIfAvailable(() -> Settings.builder().build()));
+  Node sluiceNode(ObjectProvider<Settings> settings, Environment environment) {
+    return Node.create(RdmaProperties.of(environment).settings(settings.getIfAvailable()));
   }
 
   @Configuration(proxyBeanMethods = false)

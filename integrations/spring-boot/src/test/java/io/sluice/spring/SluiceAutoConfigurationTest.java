@@ -9,8 +9,11 @@ import io.rsocket.plugins.RSocketInterceptor;
 import io.sluice.Counter;
 import io.sluice.Node;
 import io.sluice.Settings;
+import io.sluice.internal.node.NodeSettings;
 import io.sluice.micrometer.SluiceMetrics;
 import io.sluice.rsocket.SluiceRSocketTransport;
+import io.sluice.verbs.RdmaOptions;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.Future;
@@ -32,6 +35,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.messaging.handler.annotation.MessageMapping;
 import org.springframework.messaging.rsocket.RSocketConnectorConfigurer;
 import org.springframework.messaging.rsocket.RSocketRequester;
+import org.springframework.mock.env.MockEnvironment;
 import org.springframework.stereotype.Controller;
 import org.springframework.util.MimeTypeUtils;
 import reactor.core.publisher.Flux;
@@ -235,5 +239,29 @@ class SluiceAutoConfigurationTest {
     plain
         .withClassLoader(new FilteredClassLoader(SluiceMetrics.class))
         .run(context -> assertThat(context).doesNotHaveBean(MeterBinder.class));
+  }
+
+  @Test
+  void theRdmaPropertiesReachTheSettingsAndAreNeverIgnored() {
+    MockEnvironment environment =
+        new MockEnvironment()
+            .withProperty("sluice.rdma.local-address", "192.0.2.1")
+            .withProperty("sluice.rdma.traffic-class", "106")
+            .withProperty("sluice.rdma.ack-timeout", "67ms")
+            .withProperty("sluice.rdma.retry-count", "3");
+
+    RdmaOptions options =
+        NodeSettings.of(RdmaProperties.of(environment).settings(null)).devices().rdma();
+
+    assertThat(options.localAddress()).hasValue(InetAddress.ofLiteral("192.0.2.1"));
+    assertThat(options.trafficClass()).hasValue(106);
+    assertThat(options.ackTimeoutCode(3)).hasValue(14);
+    assertThat(options.retryCount()).hasValue(3);
+    plain
+        .withPropertyValues("sluice.rdma.traffic-class=106")
+        .withBean(Settings.class, () -> Settings.builder().build())
+        .run(
+            context ->
+                assertThat(context).getFailure().rootCause().hasMessageContaining("Settings bean"));
   }
 }

@@ -10,11 +10,21 @@ import io.sluice.Service;
 import io.sluice.Settings;
 import io.sluice.SluiceException;
 import io.sluice.verbs.Address;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 import reactor.core.publisher.Mono;
 
-/** Makes the commands' nodes. As a mixin, it adds {@code --idle}, which spins by default. */
+/**
+ * Makes the commands' nodes. As a mixin, it adds {@code --idle}, which spins by default, and the
+ * settings of {@code rdma://}.
+ */
 public final class Nodes {
   /** The largest message of any command. */
   public static final int MAX_MESSAGE_BYTES = 16 << 20;
@@ -27,6 +37,36 @@ public final class Nodes {
           "What the poller does with no work. Spinning is quicker, and takes a core. By default send and recv sleep, and the others spin.")
   private Settings.Idle idle;
 
+  @Option(
+      names = "--local-address",
+      paramLabel = "IP",
+      description = "On rdma://, connect from this address, and so through the card that has it.")
+  private @Nullable InetAddress localAddress;
+
+  @Option(
+      names = "--traffic-class",
+      paramLabel = "0-255",
+      description =
+          "On rdma://, the packets' traffic class: four times the DSCP, plus the ECN bits.")
+  private @Nullable Integer trafficClass;
+
+  @Option(
+      names = "--ack-timeout",
+      paramLabel = "TIME",
+      description =
+          "On InfiniBand and RoCE, the wait before a packet is resent. By default about 2 s.")
+  private @Nullable Duration ackTimeout;
+
+  @Option(
+      names = "--retry-count",
+      paramLabel = "0-7",
+      description = "On InfiniBand and RoCE, how often a packet is resent. By default 6.")
+  private @Nullable Integer retryCount;
+
+  @Spec(Spec.Target.MIXEE)
+  @SuppressWarnings("NullAway.Init") // Set by picocli.
+  private CommandSpec command;
+
   public Nodes() {
     this(Settings.Idle.SPIN);
   }
@@ -37,8 +77,17 @@ public final class Nodes {
 
   /** A node with one poller for each device. */
   public Node create() {
-    return Node.create(
-        Settings.builder().idle(idle).pollers(1).maxMessageBytes(MAX_MESSAGE_BYTES).build());
+    Settings.Builder settings =
+        Settings.builder().idle(idle).pollers(1).maxMessageBytes(MAX_MESSAGE_BYTES);
+    Optional.ofNullable(localAddress).ifPresent(settings::localAddress);
+    Optional.ofNullable(trafficClass).ifPresent(settings::trafficClass);
+    Optional.ofNullable(ackTimeout).ifPresent(settings::ackTimeout);
+    Optional.ofNullable(retryCount).ifPresent(settings::retryCount);
+    try {
+      return Node.create(settings.build());
+    } catch (IllegalArgumentException outOfRange) {
+      throw new ParameterException(command.commandLine(), outOfRange.getMessage());
+    }
   }
 
   public boolean spins() {

@@ -31,6 +31,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
   private final Closing closing = new Closing();
   private final Outcome opened = new Outcome();
   private final AtomicLongArray stallsRecorded = FlightEvents.newStallTotals();
+  private volatile String localAddress = "";
   private volatile boolean everOpen;
   private volatile boolean closed;
 
@@ -62,6 +63,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
 
   @Override
   public void onOpen() {
+    localAddress = session().endpoint().localAddress().toString();
     everOpen = true;
     LOG.log(System.Logger.Level.DEBUG, "Connected with {0}.", peerAddress);
     FlightEvents.connected(peerAddress);
@@ -91,6 +93,10 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
 
   public final String peerAddress() {
     return peerAddress;
+  }
+
+  public final String localAddress() {
+    return localAddress;
   }
 
   final long count(Counter counter) {

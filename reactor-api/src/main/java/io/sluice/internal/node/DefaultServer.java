@@ -51,7 +51,7 @@ final class DefaultServer<C extends BaseConnection> implements Server {
             address,
             node.settings.limits().connectTimeout(),
             this::onRequest,
-            this::onPollerDied);
+            this::onListenerFailed);
   }
 
   private void onRequest(ConnectRequest incoming) {
@@ -93,7 +93,7 @@ final class DefaultServer<C extends BaseConnection> implements Server {
     }
   }
 
-  private void onPollerDied(TransportException cause) {
+  private void onListenerFailed(TransportException cause) {
     for (Lifecycle member : connections.close()) {
       if (member instanceof BaseConnection connection) {
         connection.poller.execute(() -> connection.session().fail(cause));

@@ -7,6 +7,8 @@ import io.sluice.Settings;
 import io.sluice.transport.Limits;
 import io.sluice.transport.session.Secret;
 import io.sluice.verbs.Address;
+import io.sluice.verbs.RdmaOptions;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -58,6 +60,10 @@ public record NodeSettings(
     private @Nullable SslContext clientTls;
     private @Nullable SslContext serverTls;
     private @Nullable Path shmDirectory;
+    private @Nullable InetAddress localAddress;
+    private @Nullable Integer trafficClass;
+    private @Nullable Duration ackTimeout;
+    private @Nullable Integer retryCount;
 
     @Override
     public Builder idle(Settings.Idle value) {
@@ -167,6 +173,48 @@ public record NodeSettings(
     }
 
     @Override
+    public Builder localAddress(InetAddress address) {
+      localAddress = requireNonNull(address, "localAddress");
+      return this;
+    }
+
+    @Override
+    public Builder trafficClass(int value) {
+      trafficClass = value;
+      return this;
+    }
+
+    @Override
+    public Builder ackTimeout(Duration timeout) {
+      ackTimeout = requireNonNull(timeout, "ackTimeout");
+      return this;
+    }
+
+    @Override
+    public Builder retryCount(int count) {
+      retryCount = count;
+      return this;
+    }
+
+    private RdmaOptions rdma() {
+      RdmaOptions options = RdmaOptions.NONE.withPeerTimeout(peerTimeout);
+      if (localAddress != null) {
+        options = options.withLocalAddress(localAddress);
+      }
+      if (trafficClass != null) {
+        options = options.withTrafficClass(within("trafficClass", trafficClass, 0, 255));
+      }
+      if (ackTimeout != null) {
+        options =
+            options.withAckTimeout(
+                within("ackTimeout", ackTimeout, MILLISECOND, Duration.ofHours(1)));
+      }
+      return retryCount == null
+          ? options
+          : options.withRetryCount(within("retryCount", retryCount, 0, 7));
+    }
+
+    @Override
     public NodeSettings build() {
       Limits limits =
           new Limits(
@@ -191,7 +239,7 @@ public record NodeSettings(
           within("The longest reconnectBackoff", maxBackoff, firstBackoff, DAY),
           requireNonNull(accept, "accept"),
           secret == null ? null : new Secret(secret),
-          new Devices(clientTls, serverTls, shmDirectory));
+          new Devices(clientTls, serverTls, shmDirectory, rdma()));
     }
 
     private static <T extends Comparable<T>> T within(String setting, T value, T min, T max) {

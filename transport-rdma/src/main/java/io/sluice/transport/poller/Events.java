@@ -55,7 +55,7 @@ public final class Events extends Signal implements EventHandler {
 
   private void route(ConnectionEvent event) {
     boolean request = event.type() == ConnectionEvent.Type.CONNECT_REQUEST;
-    Owner owner = owners.get(request ? event.listener() : event.endpoint());
+    Owner owner = owners.get(event.listener() != null ? event.listener() : event.endpoint());
     if (owner != null) {
       poller.contain(() -> owner.onEvent(event));
     } else if (request) {

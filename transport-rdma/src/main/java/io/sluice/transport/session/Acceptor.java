@@ -23,7 +23,7 @@ public final class Acceptor implements Events.Owner {
 
   /**
    * {@code onRequest} must refuse each request, or have a session accept it. {@code onFailed} is
-   * told if the poller dies.
+   * told if the poller dies or the device goes.
    */
   public Acceptor(
       Poller poller,
@@ -48,6 +48,23 @@ public final class Acceptor implements Events.Owner {
 
   @Override
   public void onEvent(ConnectionEvent event) {
+    switch (event.type()) {
+      case CONNECT_REQUEST -> onRequest(event);
+      case DEVICE_REMOVAL ->
+          fail("The listener's RDMA device was removed. Restore it, then listen again.");
+      case ADDR_CHANGE ->
+          fail("The listener's address moved to another RDMA device. Listen again.");
+      default -> {}
+    }
+  }
+
+  /** Closes first, since the kernel holds up the device's removal until the listener has gone. */
+  private void fail(String why) {
+    close();
+    onFailed.accept(new TransportException(Fault.DEVICE_FAILED, why));
+  }
+
+  private void onRequest(ConnectionEvent event) {
     try {
       onRequest.accept(new ConnectRequest(event));
     } catch (Throwable thrown) {

@@ -27,6 +27,9 @@ final class CmAbi {
     U32 NUM_PATHS = STRUCT.u32("route.num_paths", 336);
     int PS_TCP = constant("RDMA_PS_TCP", 262);
     int PS_UDP = constant("RDMA_PS_UDP", 273);
+    int OPTION_ID = constant("RDMA_OPTION_ID", 0);
+    int OPTION_TOS = constant("RDMA_OPTION_ID_TOS", 0);
+    int OPTION_ACK_TIMEOUT = constant("RDMA_OPTION_ID_ACK_TIMEOUT", 3);
   }
 
   interface ConnParam {

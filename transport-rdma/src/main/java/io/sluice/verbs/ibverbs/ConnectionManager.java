@@ -67,6 +67,7 @@ final class ConnectionManager {
     InetSocketAddress socket = socketOf(address);
     HardwareEndpoint endpoint = track(createId(type), type, address, 0);
     try (Arena arena = Arena.ofConfined()) {
+      endpoint.setTrafficClass();
       String what = "listen on " + address;
       libraries.run(
           what, NativeFunction.RDMA_BIND_ADDR, endpoint.pointer, Marshal.socket(arena, socket));
@@ -89,14 +90,38 @@ final class ConnectionManager {
     HardwareEndpoint endpoint =
         track(createId(type), type, Address.of(Scheme.RDMA, socket), millis);
     try (Arena arena = Arena.ofConfined()) {
+      endpoint.setTrafficClass();
+      fabric.options.localAddress().ifPresent(local -> bind(endpoint, local, arena));
       long to = Marshal.socket(arena, socket);
       int errno =
           libraries.attempt(NativeFunction.RDMA_RESOLVE_ADDR, endpoint.pointer, 0, to, millis);
       if (errno != 0) {
         raise(endpoint, ConnectionEvent.Type.ADDR_ERROR, errno);
       }
+    } catch (VerbsException e) {
+      endpoint.close();
+      throw e;
     }
     return endpoint;
+  }
+
+  private void bind(HardwareEndpoint endpoint, InetAddress local, Arena arena) {
+    String what = "connect from the localAddress " + local.getHostAddress();
+    if (local.getAddress().length
+        != endpoint.peerAddress().socket().getAddress().getAddress().length) {
+      throw new VerbsException(
+          Reason.ADDRESS_UNAVAILABLE,
+          "Could not "
+              + what
+              + " to "
+              + endpoint.peerAddress()
+              + ". Use IPv4 for both, or IPv6 for both.");
+    }
+    libraries.run(
+        what,
+        NativeFunction.RDMA_BIND_ADDR,
+        endpoint.pointer,
+        Marshal.socket(arena, new InetSocketAddress(local, 0)));
   }
 
   Endpoint adopt(DetachedEndpoint detached) {

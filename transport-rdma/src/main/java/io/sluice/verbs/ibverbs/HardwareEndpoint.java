@@ -12,6 +12,7 @@ import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.QueuePair;
 import io.sluice.verbs.QueuePairSpec;
 import io.sluice.verbs.QueuePairState;
+import io.sluice.verbs.RdmaOptions;
 import io.sluice.verbs.Scheme;
 import io.sluice.verbs.ServiceType;
 import io.sluice.verbs.VerbsException;
@@ -191,6 +192,9 @@ final class HardwareEndpoint extends Resource implements Endpoint {
     int maxReads = device().capabilities().maxReadsInFlight();
     int reads = Math.max(parameters.responderResources(), parameters.initiatorDepth());
     device().checkSize("READs in flight", reads, 0, maxReads);
+    int retries = fabric.options.retryCount().orElse(parameters.retryCount());
+    checkOptions();
+    setAckTimeout(retries);
     byte[] data = parameters.privateData();
     try (Arena arena = Arena.ofConfined()) {
       long at = Struct.allocate(arena, ConnParam.SIZE);
@@ -199,9 +203,60 @@ final class HardwareEndpoint extends Resource implements Endpoint {
       ConnParam.RESPONDER_RESOURCES.set(at, parameters.responderResources());
       ConnParam.INITIATOR_DEPTH.set(at, parameters.initiatorDepth());
       ConnParam.FLOW_CONTROL.set(at, 1);
-      ConnParam.RETRY_COUNT.set(at, parameters.retryCount());
+      ConnParam.RETRY_COUNT.set(at, retries);
       ConnParam.RNR_RETRY_COUNT.set(at, parameters.rnrRetryCount());
       return libraries.attempt(call, pointer, at);
+    }
+  }
+
+  /** Before the address is resolved or bound. */
+  void setTrafficClass() {
+    fabric
+        .options
+        .trafficClass()
+        .ifPresent(value -> setOption("trafficClass", CmId.OPTION_TOS, value));
+  }
+
+  /**
+   * After the route is resolved, since the kernel would otherwise slow the handshake's resends to
+   * match.
+   */
+  private void setAckTimeout(int retries) {
+    if (linkLayer() != LinkLayer.IWARP && type == ServiceType.RELIABLE) {
+      fabric
+          .options
+          .ackTimeoutCode(retries)
+          .ifPresent(code -> setOption("ackTimeout", CmId.OPTION_ACK_TIMEOUT, code));
+    }
+  }
+
+  /** Refuses what the kernel would accept and then ignore. */
+  private void checkOptions() {
+    RdmaOptions options = fabric.options;
+    boolean iwarp = linkLayer() == LinkLayer.IWARP;
+    String tcpResends = "an iWARP device, where TCP does the resending";
+    if (iwarp && options.ackTimeout().isPresent()) {
+      throw cannotSet("ackTimeout", tcpResends);
+    }
+    if (iwarp && options.retryCount().isPresent()) {
+      throw cannotSet("retryCount", tcpResends);
+    }
+    if (options.trafficClass().isPresent() && !device().nic.provider.hasTrafficClass()) {
+      throw cannotSet("trafficClass", "whose driver marks no packets");
+    }
+  }
+
+  private VerbsException cannotSet(String setting, String why) {
+    return new VerbsException(
+        Reason.UNSUPPORTED,
+        "%s cannot be set on %s, %s. Leave it unset.".formatted(setting, device().name(), why));
+  }
+
+  private void setOption(String name, int option, int value) {
+    try (Arena arena = Arena.ofConfined()) {
+      long at = arena.allocateFrom(ValueLayout.JAVA_BYTE, (byte) value).address();
+      libraries.run(
+          "set " + name, NativeFunction.RDMA_SET_OPTION, live(), CmId.OPTION_ID, option, at, 1);
     }
   }
 

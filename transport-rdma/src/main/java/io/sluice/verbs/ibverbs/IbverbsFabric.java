@@ -10,6 +10,7 @@ import io.sluice.verbs.EventHandler;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.Feature;
 import io.sluice.verbs.Listener;
+import io.sluice.verbs.RdmaOptions;
 import io.sluice.verbs.ServiceType;
 import io.sluice.verbs.VerbsException;
 import io.sluice.verbs.VerbsException.Reason;
@@ -41,6 +42,7 @@ public final class IbverbsFabric implements Fabric {
           HardwareDomain.class);
 
   final Libraries libraries;
+  final RdmaOptions options;
   final WorkRequestArea requestArea = new WorkRequestArea();
 
   /** What is open. Any thread may add a region. */
@@ -58,7 +60,8 @@ public final class IbverbsFabric implements Fabric {
 
   private record PolledDevice(HardwareDevice device, int completionSlot, int asyncSlot) {}
 
-  private IbverbsFabric(NicRegistry registry) {
+  private IbverbsFabric(NicRegistry registry, RdmaOptions options) {
+    this.options = options;
     this.registry = registry;
     libraries = registry.libraries;
     descriptors = new PollSet(libraries);
@@ -76,16 +79,16 @@ public final class IbverbsFabric implements Fabric {
    *
    * @throws VerbsException if a library, a device or the right to native access is missing
    */
-  public static Fabric open() {
-    return open(NicRegistry.system());
+  public static Fabric open(RdmaOptions options) {
+    return open(NicRegistry.system(), options);
   }
 
-  static Fabric open(NicRegistry registry) {
+  static Fabric open(NicRegistry registry, RdmaOptions options) {
     List<Nic> nics = registry.nics();
     if (nics.isEmpty()) {
       throw registry.noDevice();
     }
-    IbverbsFabric fabric = new IbverbsFabric(registry);
+    IbverbsFabric fabric = new IbverbsFabric(registry, options);
     try {
       nics.forEach(fabric::openDevice);
     } catch (VerbsException e) {

@@ -71,6 +71,11 @@ record Provider(String name, int release) {
     return name.equals("rxe") ? Wc.WITH_INV | Wc.IP_CSUM_OK : Wc.WITH_INV;
   }
 
+  /** siw accepts a traffic class, but never gives it to its socket. */
+  boolean hasTrafficClass() {
+    return !name.equals("siw");
+  }
+
   /** siw addresses a region by its virtual address, whatever was asked for. */
   boolean hasZeroBasedRegions() {
     return !name.equals("siw");

@@ -7,6 +7,7 @@ import io.sluice.verbs.Address;
 import io.sluice.verbs.Endpoint;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.Feature;
+import io.sluice.verbs.RdmaOptions;
 import io.sluice.verbs.ServiceType;
 import io.sluice.verbs.conformance.VerbsConformance;
 import java.io.IOException;
@@ -59,7 +60,7 @@ class IbverbsConformanceTest extends VerbsConformance {
 
   @Override
   protected Fabric openFabric() {
-    return IbverbsFabric.open();
+    return IbverbsFabric.open(RdmaOptions.NONE);
   }
 
   @Override

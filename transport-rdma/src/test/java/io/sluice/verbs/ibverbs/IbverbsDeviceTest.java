@@ -13,6 +13,7 @@ import io.sluice.verbs.Fabric;
 import io.sluice.verbs.Listener;
 import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.QueuePairSpec;
+import io.sluice.verbs.RdmaOptions;
 import io.sluice.verbs.Scheme;
 import io.sluice.verbs.ServiceType;
 import java.io.File;
@@ -35,7 +36,7 @@ class IbverbsDeviceTest {
   private static final Address NOWHERE = Address.parse("rdma://203.0.113.9:7471");
   private static final Address HERE = Address.parse("rdma://" + System.getenv("RDMA_ADDR") + ":0");
 
-  private final Fabric fabric = IbverbsFabric.open();
+  private final Fabric fabric = IbverbsFabric.open(RdmaOptions.NONE);
   private final Queue<ConnectionEvent> events = new ArrayDeque<>();
 
   @AfterEach
@@ -157,7 +158,7 @@ class IbverbsDeviceTest {
     private PinTwoMebibytes() {}
 
     public static void main(String[] arguments) {
-      try (Fabric fabric = IbverbsFabric.open()) {
+      try (Fabric fabric = IbverbsFabric.open(RdmaOptions.NONE)) {
         fabric
             .devices()
             .getFirst()

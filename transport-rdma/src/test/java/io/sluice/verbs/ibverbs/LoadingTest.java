@@ -4,6 +4,7 @@ import static io.sluice.verbs.VerbsException.Reason.NO_DEVICE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import io.sluice.verbs.RdmaOptions;
 import io.sluice.verbs.VerbsException;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -59,7 +60,7 @@ class LoadingTest {
     private Open() {}
 
     public static void main(String[] arguments) {
-      IbverbsFabric.open().close();
+      IbverbsFabric.open(RdmaOptions.NONE).close();
     }
   }
 }

@@ -9,6 +9,7 @@ import io.sluice.verbs.QueuePair;
 import io.sluice.verbs.QueuePairAttributes;
 import io.sluice.verbs.QueuePairSpec;
 import io.sluice.verbs.QueuePairState;
+import io.sluice.verbs.RdmaOptions;
 import io.sluice.verbs.ServiceType;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -47,7 +48,7 @@ record StandIn(NicRegistry registry, SymbolLookup symbols) {
   }
 
   Fabric open() {
-    return IbverbsFabric.open(registry);
+    return IbverbsFabric.open(registry, RdmaOptions.NONE);
   }
 
   static QueuePair connect(ProtectionDomain domain, QueuePairSpec spec) {
