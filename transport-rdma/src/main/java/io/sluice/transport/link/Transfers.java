@@ -6,7 +6,6 @@ import io.sluice.port.RequestIds;
 import io.sluice.transport.Fault;
 import io.sluice.transport.Meters;
 import io.sluice.transport.TransportException;
-import io.sluice.transport.poller.TurnBudget;
 import io.sluice.verbs.Capabilities;
 import io.sluice.verbs.Completion;
 import io.sluice.verbs.MemoryRegion;
@@ -17,6 +16,7 @@ import io.sluice.verbs.SendRequest;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -226,7 +226,7 @@ public final class Transfers {
    * Ends every transfer, or returns false if time runs out first. Call only once the queue pair is
    * destroyed.
    */
-  public boolean failAll(TransportException cause, TurnBudget budget) {
+  public boolean failAll(TransportException cause, BooleanSupplier hasTime) {
     while (!isIdle()) {
       Transfer transfer = completed < queued ? release(completed++) : waiting.removeFirst();
       if (transfer.failure == null) {
@@ -234,7 +234,7 @@ public final class Transfers {
       }
       transfer.allQueued = !transfer.equals(waiting.peekFirst());
       endIfSettled(transfer, 0);
-      if (!budget.spend(1)) {
+      if (!hasTime.getAsBoolean()) {
         break;
       }
     }
