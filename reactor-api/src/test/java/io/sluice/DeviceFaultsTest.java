@@ -95,11 +95,11 @@ class DeviceFaultsTest {
 
   @Test
   void aConnectionThatGetsNoCompletionQueueIsRefusedAndABurstOverrunsNone() {
-    // Seven of these fill a queue.
+    // Nine of these fill a poller's first three queues.
     int depth = 512;
     Peers first = Peers.of(rig, quiet().depth(depth).slotBytes(256));
     List<Peers> all = new ArrayList<>(List.of(first));
-    IntStream.range(0, 6).forEach(_ -> all.add(first.again()));
+    IntStream.range(0, 8).forEach(_ -> all.add(first.again()));
     String address = await(first.owner().listen(rig.freshAddress(), _ -> Mono.never())).address();
     network
         .host("0")

@@ -20,8 +20,7 @@ public final class Completions {
 
   private static final int INDEX_BITS = 20;
   // Queues are pinned, so a poller's first is small. Each size is one less than a power of two,
-  // since
-  // mlx5 adds an entry and then rounds up.
+  // since mlx5 adds an entry and then rounds up.
   private static final int[] QUEUE_CAPACITIES = {511, 2047, 8191};
 
   private static final int POLL_LIMIT = 32;
