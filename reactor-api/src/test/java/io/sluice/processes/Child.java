@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.ErrorCode;
+import io.sluice.Rig;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +22,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.assertj.core.api.AbstractStringAssert;
 
 /** A JVM that runs a {@link Peer}. Closing it checks that its log shows no crash or corruption. */
@@ -141,8 +144,23 @@ final class Child implements AutoCloseable {
     return String.join("\n", log);
   }
 
+  /** Waits, because the other threads run on until the one that takes the signal gets a core. */
   void freeze() {
     Shell.signal("STOP", pid());
+    Rig.eventually(this::isFrozen);
+  }
+
+  private boolean isFrozen() {
+    try (Stream<Path> threads = Files.list(Path.of("/proc/" + pid() + "/task"))) {
+      for (Path thread : threads.toList()) {
+        if (!Files.readString(thread.resolve("status")).contains("State:\tT")) {
+          return false;
+        }
+      }
+      return true;
+    } catch (IOException threadEnded) {
+      return false;
+    }
   }
 
   void thaw() {
