@@ -21,15 +21,22 @@ record RdmaProperties(
 
   /** Settings cannot be added to, so a bean and these properties exclude each other. */
   Settings settings(@Nullable Settings bean) {
-    if (bean != null && !equals(new RdmaProperties(null, null, null, null))) {
+    if (bean == null) {
+      return settings();
+    }
+    if (!equals(new RdmaProperties(null, null, null, null))) {
       throw new IllegalStateException(
           "The properties under sluice.rdma do not apply to a Settings bean. Set them in its builder, or remove the bean.");
     }
+    return bean;
+  }
+
+  private Settings settings() {
     Settings.Builder settings = Settings.builder();
     Optional.ofNullable(localAddress).ifPresent(settings::localAddress);
     Optional.ofNullable(trafficClass).ifPresent(settings::trafficClass);
     Optional.ofNullable(ackTimeout).ifPresent(settings::ackTimeout);
     Optional.ofNullable(retryCount).ifPresent(settings::retryCount);
-    return bean == null ? settings.build() : bean;
+    return settings.build();
   }
 }

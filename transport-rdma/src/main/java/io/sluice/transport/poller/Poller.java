@@ -268,7 +268,9 @@ public final class Poller implements Agent, Executor {
     failure =
         new TransportException(
             Fault.DEVICE_FAILED,
-            "The device failed, and its poller stopped: " + thrown + ". Listen or connect again.",
+            "The device failed, and its poller stopped: "
+                + Printable.describe(thrown)
+                + ". Listen or connect again.",
             thrown);
     LOG.log(
         System.Logger.Level.ERROR,

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 record Provider(String name, int release) {
   private static final Pattern FILE = Pattern.compile("lib(\\w+)(?:-rdmav(\\d+))?\\.so[^/]*$");
   private static final Set<String> BYPASSING = Set.of("mlx5", "mlx4", "efa");
+  private static final Set<String> WITHOUT_SOLICITED_EVENTS = Set.of("siw", "mana", "efa");
 
   /** Finds the file that holds the context's functions. */
   static Provider of(Libraries libraries, long context) {
@@ -55,7 +56,7 @@ record Provider(String name, int release) {
    * one.
    */
   boolean hasSolicitedEvents() {
-    return !Set.of("siw", "mana", "efa").contains(name);
+    return !WITHOUT_SOLICITED_EVENTS.contains(name);
   }
 
   /** mana grants any inline size, but ignores the flag and reads the buffer later, by its key. */
