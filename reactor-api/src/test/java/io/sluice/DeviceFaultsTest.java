@@ -20,6 +20,7 @@ import io.sluice.verbs.VerbsException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -176,6 +177,42 @@ class DeviceFaultsTest {
 
     assertThat(receiving.only()).isEqualTo(CONNECTION_LOST);
     assertThat(delivered).isEmpty();
+  }
+
+  /**
+   * A raw receiver whose completions are held back while its peer sends two messages and leaves.
+   */
+  private Flux<RawMessage> receiveFromOneThatHasLeft() {
+    RawOptions options = RawOptions.receives(4, 8);
+    Node receiver = rig.node(quiet());
+    Node sender = rig.node(quiet());
+    CompletableFuture<RawConnection> accepted = new CompletableFuture<>();
+    Server server =
+        await(
+            sender.listenRaw(
+                rig.freshAddress(),
+                options,
+                peer -> Mono.just(accepted.complete(peer)).then(Mono.never())));
+    RawConnection receiving = await(receiver.connectRaw(server.address(), options));
+    RawConnection sending = accepted.join();
+    network.host("0").withholdCompletions();
+    await(sending.send(sender.allocate(8)).repeat(1).then(sending.shutdown(Duration.ZERO)));
+    return receiving.receive();
+  }
+
+  @Test
+  void aRawReceiveWaitsForTheMessagesThatADisconnectOvertook() {
+    Flux<RawMessage> messages = receiveFromOneThatHasLeft();
+
+    Mono.delay(Duration.ofMillis(50)).subscribe(_ -> network.host("0").releaseCompletions());
+
+    assertThat(await(messages.count())).isEqualTo(2);
+  }
+
+  @Test
+  void aRawReceiveFailsIfTheDeviceNeverGivesItsReceivesBack() {
+    assertFails(receiveFromOneThatHasLeft().then(), CONNECTION_LOST)
+        .hasMessageContaining("may be lost");
   }
 
   @Test

@@ -12,7 +12,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -123,6 +125,33 @@ class LargeMessagesTest {
     assertThat(shares)
         .allSatisfy(share -> assertThat(share).hasValueBetween(fair * 3 / 4, fair * 5 / 4));
     assertThat(fair).isGreaterThan(10L * LARGE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void mediumMessagesThatComeLaterGetTheirShareBesideLargeOnes(int streams) {
+    Service service =
+        Service.builder().stream(
+                SIZED,
+                (call, size) -> {
+                  Flux<byte[]> source = Mono.just(new byte[size]).repeat();
+                  return size == MEDIUM
+                      ? source.subscribeOn(call.connection().scheduler())
+                      : source;
+                })
+            .build();
+    network = SteppedNetwork.on(port);
+    connection = network.pair(Settings.builder().slotBytes(SLOT_BYTES).depth(8), service).client();
+    network.wires().bandwidth(10_000_000);
+    AtomicLong large = bytesOfStream(8 * LARGE);
+    List<AtomicLong> medium = Stream.generate(() -> bytesOfStream(MEDIUM)).limit(streams).toList();
+
+    network.advance(Duration.ofSeconds(5));
+
+    assertThat(large).hasValueGreaterThan(100L * LARGE);
+    assertThat(medium)
+        .allSatisfy(
+            share -> assertThat(share).hasValueBetween(large.get() * 3 / 4, large.get() * 5 / 4));
   }
 
   @Test

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.logging.Level;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -19,6 +20,7 @@ import reactor.core.Disposable;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 
 /** A connection or server whose subscriber has left is closed, and one that was taken is not. */
 class LeavingSubscribersTest {
@@ -100,6 +102,64 @@ class LeavingSubscribersTest {
     assertClosed();
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aTimeoutThatFiresAsTheValueComesClosesIt(Kind kind) {
+    Sinks.Empty<Void> timer = Sinks.empty();
+
+    leavingAtTheLastMoment(kind, timer::tryEmitEmpty)
+        .retry(1)
+        .timeout(timer.asMono())
+        .flatMapMany(_ -> Flux.never())
+        .onErrorComplete()
+        .subscribe();
+
+    assertClosed();
+  }
+
+  @Test
+  void oneThatIsCancelledBehindATimeoutIsClosedUnlessTheUserHasIt() {
+    List<Function<Mono<Lifecycle>, Mono<?>>> uses =
+        List.of(
+            opening -> opening.map(one -> one).doOnNext(_ -> {}).flatMap(_ -> Mono.never()),
+            opening -> opening.flatMap(_ -> Mono.never()),
+            opening -> Mono.usingWhen(opening, _ -> Mono.never(), _ -> Mono.empty()));
+
+    for (Function<Mono<Lifecycle>, Mono<?>> use : uses) {
+      CompletableFuture<Disposable> attempt = new CompletableFuture<>();
+      CompletableFuture<Lifecycle> opened = new CompletableFuture<>();
+      Mono<Lifecycle> opening =
+          open(Kind.CONNECT)
+              .map(
+                  one -> {
+                    opened.complete(one);
+                    attempt.join().dispose();
+                    return one;
+                  });
+
+      attempt.complete(use.apply(opening.timeout(Rig.PATIENCE)).subscribe());
+
+      await(Mono.fromFuture(opened).flatMap(Lifecycle::onClose));
+    }
+  }
+
+  @Test
+  void everyConnectThatRacesItsTimeoutIsDeliveredOrClosed() {
+    String address = await(rig.node().serve(rig.freshAddress(), echoing().build())).address();
+
+    for (int round = 0, micros = 1000; round < 300; round++) {
+      Connection kept =
+          await(node.connect(address).timeout(Duration.ofNanos(1000L * micros)).onErrorComplete());
+      micros += kept == null ? 1 + micros / 8 : -micros / 8;
+      if (kept != null) {
+        assertThat(await(kept.call(ECHO, "open"))).isEqualTo("open");
+        kept.close();
+      }
+    }
+
+    eventually(() -> node.connections().isEmpty());
+  }
+
   @Test
   void aConnectionThatWasNeverRequestedIsClosedByTheCancel() {
     BaseSubscriber<Lifecycle> idle =
@@ -129,6 +189,10 @@ class LeavingSubscribersTest {
             direct.flux().blockFirst(),
             await(direct.flux().take(1).single()),
             await(direct.flatMapMany(one -> Flux.just(one).concatWith(Mono.never())).next()),
+            direct.timeout(Rig.PATIENCE).flux().blockFirst(),
+            await(direct.timeout(Rig.PATIENCE).flatMap(Mono::just).flux().next()),
+            await(Mono.usingWhen(direct, Mono::just, _ -> Mono.empty())),
+            await(Flux.usingWhen(direct, Mono::just, _ -> Mono.empty()).next()),
             await(connect.timeout(Rig.PATIENCE)))) {
       assertThat(await(kept.call(ECHO, "open"))).isEqualTo("open");
     }

@@ -104,8 +104,12 @@ class PollerThreadTest {
 
   private static String describeThread() {
     Thread thread = Thread.currentThread();
-    return "%s, interrupted: %s, %s"
-        .formatted(thread, thread.isInterrupted(), thread.getContextClassLoader());
+    return "%s, interrupted: %s, %s, %s"
+        .formatted(
+            thread,
+            thread.isInterrupted(),
+            thread.getContextClassLoader(),
+            thread.getUncaughtExceptionHandler());
   }
 
   @SuppressWarnings("ThreadPriorityCheck")
@@ -116,6 +120,7 @@ class PollerThreadTest {
     thread.setName("spoilt");
     thread.setPriority(Thread.MIN_PRIORITY);
     thread.setContextClassLoader(null);
+    thread.setUncaughtExceptionHandler((_, _) -> {});
     return before;
   }
 
@@ -130,10 +135,18 @@ class PollerThreadTest {
     Mono<String> timer = Mono.delay(Duration.ofMillis(1), connection.scheduler()).then(spoil);
     Mono<String> handler = node.connect(address).flatMap(one -> one.call(ECHO, ""));
 
-    List<String> seen =
-        await(Flux.merge(task, task, timer, timer, handler, handler).repeat(2).collectList());
+    Flux<String> inOneSlot =
+        Flux.range(0, 8)
+            .flatMap(_ -> connection.call(ECHO, ""))
+            .subscribeOn(connection.scheduler());
 
-    assertThat(seen).hasSize(18).containsOnly(seen.getFirst());
+    List<String> seen =
+        await(
+            Flux.merge(task, task, timer, timer, handler, handler, inOneSlot)
+                .repeat(2)
+                .collectList());
+
+    assertThat(seen).hasSize(42).containsOnly(seen.getFirst());
     assertThat(seen.getFirst()).contains("sluice-shm", "interrupted: false").doesNotContain("null");
   }
 }

@@ -102,13 +102,18 @@ public final class TransportException extends RuntimeException {
     };
   }
 
+  /** All that is known of a queue pair that flushes or refuses its work, until more is told. */
+  public static TransportException queuePairFailed() {
+    return new TransportException(
+        Fault.CONNECTION_LOST,
+        "The connection was lost: the peer exited, disconnected or was refused an access. Check the peer, then reconnect.");
+  }
+
   /** The failure that a failed completion stands for. */
   public static TransportException from(Completion failed) {
     CompletionStatus status = failed.status();
     if (status == CompletionStatus.WR_FLUSH_ERR) {
-      return new TransportException(
-          Fault.CONNECTION_LOST,
-          "The connection was lost: the peer exited, disconnected or was refused an access. Check the peer, then reconnect.");
+      return queuePairFailed();
     }
     return new TransportException(
         status == CompletionStatus.REM_ACCESS_ERR ? Fault.ACCESS_DENIED : Fault.CONNECTION_LOST,

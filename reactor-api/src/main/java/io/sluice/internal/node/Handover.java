@@ -3,13 +3,10 @@ package io.sluice.internal.node;
 import io.sluice.Lifecycle;
 import io.sluice.transport.poller.Poller;
 import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
-import reactor.core.Scannable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Operators;
 
@@ -19,19 +16,6 @@ import reactor.core.publisher.Operators;
  * cancel. Any thread.
  */
 final class Handover<T extends Lifecycle> implements Subscription {
-  /**
-   * The subscribers behind {@code subscribe} and {@code block}. They too drop a value that races
-   * their cancel, but they never cancel once they have taken one, so a late cancel tells of a drop.
-   * Other subscribers cancel as a matter of course when they have what they want.
-   */
-  private static final Set<String> CANCEL_ONLY_TO_LEAVE =
-      Set.of(
-          "reactor.core.publisher.LambdaMonoSubscriber",
-          "reactor.core.publisher.BlockingMonoSubscriber");
-
-  /** It passes each signal straight on, so the subscriber behind it decides. */
-  private static final String MAP = "reactor.core.publisher.FluxMap$MapSubscriber";
-
   private enum State {
     WAITING,
     DELIVERED,
@@ -119,13 +103,13 @@ final class Handover<T extends Lifecycle> implements Subscription {
     }
     try {
       subscriber.onNext(ready);
+      if (Drops.neverArrived(subscriber)) {
+        close(ready);
+      }
       subscriber.onComplete();
     } catch (Throwable thrown) {
       close(ready);
       Poller.report(thrown);
-    }
-    if (receiver() instanceof Future<?> future && future.isCancelled()) {
-      close(ready);
     }
   }
 
@@ -134,9 +118,7 @@ final class Handover<T extends Lifecycle> implements Subscription {
     T unwanted;
     Runnable abandon;
     synchronized (this) {
-      if (state == State.ENDED
-          || (state == State.DELIVERED
-              && !CANCEL_ONLY_TO_LEAVE.contains(receiver().getClass().getName()))) {
+      if (state == State.ENDED || (state == State.DELIVERED && !Drops.isDropping(subscriber))) {
         return;
       }
       state = State.ENDED;
@@ -148,16 +130,6 @@ final class Handover<T extends Lifecycle> implements Subscription {
     } else {
       close(unwanted);
     }
-  }
-
-  private Object receiver() {
-    Object next = subscriber;
-    while (next.getClass().getName().equals(MAP)
-        && Scannable.from(next).scanUnsafe(Scannable.Attr.ACTUAL)
-            instanceof CoreSubscriber<?> behind) {
-      next = behind;
-    }
-    return next;
   }
 
   private static void close(Lifecycle unwanted) {

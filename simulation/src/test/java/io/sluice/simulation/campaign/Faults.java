@@ -105,7 +105,6 @@ final class Faults {
       }
       case 2 -> {
         simulation.note("delay the completions of " + host);
-        world.hasLateCompletions = true;
         host.device().delayCompletions(dice.micros(100), dice.micros(100));
         return () -> host.delayCompletions(Duration.ZERO);
       }
@@ -115,7 +114,6 @@ final class Faults {
       }
       default -> {
         simulation.note("withhold the completions of " + host);
-        world.hasLateCompletions = true;
         host.device().withholdCompletions();
       }
     }

@@ -61,10 +61,7 @@ final class RawPipe {
         .completed(
             () ->
                 world.ledger.require(
-                    received >= sent || world.hasLateCompletions,
-                    Invariant.GAP_FREE,
-                    operation,
-                    "lacks a sent message"))
+                    received >= sent, Invariant.GAP_FREE, operation, "lacks a sent message"))
         .of(peer.receive());
     return Mono.never();
   }

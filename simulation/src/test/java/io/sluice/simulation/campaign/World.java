@@ -25,10 +25,8 @@ final class World {
   /** The scale of every time-out. */
   final Duration timeout;
 
-  /** Whether a disconnect may have overtaken a completion, which a raw connection cannot tell. */
-  boolean hasLateCompletions;
-
   private final Map<String, Integer> outcomes;
+
   private List<Runnable> stalled = new ArrayList<>();
   private int numbers;
 

@@ -166,6 +166,10 @@ public final class Transfers {
   private void post(long first) {
     int posted = queuePair.post(batch);
     meters.onDoorbell(posted);
+    if (posted < batch.size() && queuePair.hasFailed()) {
+      // The rest end with the connection, as if flushed, and so get its cause.
+      throw queuePair.postFailure();
+    }
     long end = queued;
     queued = first + posted;
     for (long request = queued; request < end; request++) {

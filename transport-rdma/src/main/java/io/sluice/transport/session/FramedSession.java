@@ -21,7 +21,6 @@ import io.sluice.verbs.Access;
 import io.sluice.verbs.Completion;
 import io.sluice.verbs.ConnectParameters;
 import io.sluice.verbs.ConnectionEvent;
-import io.sluice.verbs.VerbsException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -229,7 +228,6 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       abort(thrown);
     }
     serving = false;
-    poller.restoreThread();
     if (!whole) {
       poller.raise(reader);
     }
@@ -275,11 +273,6 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   @Override
   boolean deliverArrivals() {
     return port == null || port.resume();
-  }
-
-  @Override
-  public void onRefused(VerbsException cause) {
-    fail(TransportException.from(cause));
   }
 
   // The way down.

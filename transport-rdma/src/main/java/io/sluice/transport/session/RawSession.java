@@ -47,6 +47,11 @@ public final class RawSession extends Session {
   private DeviceResources.@Nullable Buffer slots;
   private byte[] peerPrivateData = {};
 
+  /** Whether no receive that is still posted can have been filled. */
+  private boolean flushed;
+
+  private int posted;
+
   public RawSession(
       Poller poller,
       Limits limits,
@@ -110,7 +115,9 @@ public final class RawSession extends Session {
         .clear()
         .receive(queues().idBase | RequestIds.RECEIVE | slot)
         .buffer(requireNonNull(slots).region(), (long) slot * receiveBytes, receiveBytes);
-    return queues().queuePair.post(batch) == 1;
+    int taken = queues().queuePair.post(batch);
+    posted += taken;
+    return taken == 1;
   }
 
   @Override
@@ -132,6 +139,9 @@ public final class RawSession extends Session {
             completion.hasImmediate() ? Integer.valueOf(completion.immediate()) : null,
             completion.kind() == CompletionKind.RECEIVE_WRITE_IMMEDIATE));
     meters.onReceived(1, completion.length());
+    if (--posted == 0 && isEnding()) {
+      poller.raise(this);
+    }
     if (hasOpened()) {
       onArrival.run();
     } else if (!isInitiator() && !isEnding()) {
@@ -151,7 +161,7 @@ public final class RawSession extends Session {
     Filled oldest = filled.removeFirst();
     Arrival arrival = copy(oldest);
     if (!isEnding() && !post(oldest.slot())) {
-      fail(TransportException.from(queues().queuePair.postFailure()));
+      onRefused(queues().queuePair.postFailure());
     }
     return arrival;
   }
@@ -171,7 +181,7 @@ public final class RawSession extends Session {
   @Override
   void serve() {
     if (state() == SessionState.DRAINING && transfersAreIdle()) {
-      stop(SessionState.ENDING, null);
+      stop(SessionState.LOST, null);
     }
   }
 
@@ -202,8 +212,32 @@ public final class RawSession extends Session {
 
   @Override
   void onCloseDeadline() {
-    // If the peer has left already, that is still what ended the connection.
-    stop(isEnding() ? SessionState.LOST : SessionState.ENDING, null);
+    stop(SessionState.LOST, null);
+  }
+
+  /** A disconnect can overtake the completions of messages that the peer knows to have arrived. */
+  @Override
+  boolean awaitsFlush() {
+    return hasOpened() && posted > 0 && !flushed;
+  }
+
+  @Override
+  void onReceiveFlushed() {
+    flushed = true;
+    poller.raise(this);
+  }
+
+  @Override
+  void onNoFlush() {
+    // iWARP never flushes a receive that was posted just after the end.
+    if (linkLayer() == LinkLayer.IWARP) {
+      onReceiveFlushed();
+    } else {
+      fail(
+          new TransportException(
+              Fault.CONNECTION_LOST,
+              "The connection ended, but the device did not give back its receives, so its last messages may be lost. Check the device."));
+    }
   }
 
   /** Disconnecting is a raw peer's only close. It is a loss only if it cuts a transfer short. */

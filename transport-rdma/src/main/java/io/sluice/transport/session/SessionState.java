@@ -29,7 +29,7 @@ public enum SessionState {
   CLOSE_ANSWERED,
   /** The queue pair has flushed, and the connection manager gets a moment to say why. */
   LINGERING,
-  /** The peer is gone. A completion that is still to be polled may give a more exact cause. */
+  /** It is disconnected. A completion that is still to be polled may give a more exact cause. */
   LOST,
   /** The cause is settled. What has arrived is still delivered, and then everything is freed. */
   ENDING,

@@ -134,6 +134,16 @@ final class Chunker {
     }
   }
 
+  /**
+   * The bytes that {@code stream} must have ready to get its share, since its rivals' messages
+   * leave no gap in which to fetch more. Over all streams, that adds up to about one such message.
+   */
+  long bytesToHaveReady(Stream stream) {
+    int others = waiting.size() + (owner == null ? 0 : 1);
+    int rivals = stream.awaitsChunker || stream.equals(owner) ? others - 1 : others;
+    return rivals > 0 ? staging.capacity() / rivals : 0;
+  }
+
   int waiting() {
     return waiting.size();
   }

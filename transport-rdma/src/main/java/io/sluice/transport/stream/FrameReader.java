@@ -3,6 +3,7 @@ package io.sluice.transport.stream;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
+import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.TurnBudget;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ final class FrameReader {
 
   private final Multiplexer multiplexer;
   private final StreamTable table;
+  private final Poller poller;
   private final TurnBudget budget;
   private final int maxMessageBytes;
   private final MessageCursor cursor;
@@ -23,9 +25,10 @@ final class FrameReader {
   private int resumeAt;
   private long resumeId = Stream.NO_ID;
 
-  FrameReader(Multiplexer multiplexer, TurnBudget budget, int maxMessageBytes) {
+  FrameReader(Multiplexer multiplexer, Poller poller, int maxMessageBytes) {
     this.multiplexer = multiplexer;
-    this.budget = budget;
+    this.poller = poller;
+    budget = poller.budget();
     this.maxMessageBytes = maxMessageBytes;
     table = multiplexer.table;
     cursor = new MessageCursor(maxMessageBytes);
@@ -61,6 +64,7 @@ final class FrameReader {
         budget.spend(1);
         frame = at + payload;
       }
+      poller.restoreThread();
     }
     resumeAt = 0;
     resumeId = Stream.NO_ID;

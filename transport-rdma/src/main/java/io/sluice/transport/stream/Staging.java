@@ -38,6 +38,11 @@ final class Staging {
     return buffer;
   }
 
+  /** The size of the largest recent message, or up to twice that. */
+  long capacity() {
+    return buffer.segment().byteSize();
+  }
+
   /** Frees the buffer if it has not been used since the last call. */
   void trim() {
     if (!usedSinceTrim) {

@@ -1,7 +1,7 @@
 package io.sluice.transport.stream;
 
 import io.sluice.transport.StallClock;
-import io.sluice.transport.poller.TurnBudget;
+import io.sluice.transport.poller.Poller;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.function.Predicate;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StreamScheduler {
   private final FrameWriter writer;
-  private final TurnBudget budget;
+  private final Poller poller;
   private final StallClock noDemand;
   private final Runnable onWork;
   private final ArrayDeque<Stream> control = new ArrayDeque<>();
@@ -28,9 +28,9 @@ final class StreamScheduler {
   private boolean owesDrain;
   private boolean owesDrained;
 
-  StreamScheduler(FrameWriter writer, TurnBudget budget, StallClock noDemand, Runnable onWork) {
+  StreamScheduler(FrameWriter writer, Poller poller, StallClock noDemand, Runnable onWork) {
     this.writer = writer;
-    this.budget = budget;
+    this.poller = poller;
     this.noDemand = noDemand;
     this.onWork = onWork;
   }
@@ -99,11 +99,12 @@ final class StreamScheduler {
         inTurn = stream;
         boolean again = stream.takeTurn(writer.quantum(waiting > 0));
         inTurn = null;
+        poller.restoreThread();
         if (again) {
           schedule(stream);
         }
       }
-      if (!budget.spend(1)) {
+      if (!poller.budget().spend(1)) {
         turns = 0;
       }
     }
