@@ -2,7 +2,8 @@
  * A stand-in for libibverbs, librdmacm and libefa, with one device that moves no data: a posted
  * request completes at once. It is compiled against the real headers, for what no software device
  * has and for measuring the binding alone. -DEFA makes it an EFA; -DNO_DEVICE removes it, and
- * -DBROKEN_DEVICES adds two that do not work. -DPROVIDER_name gives it that provider's quirks; the
+ * -DBROKEN_DEVICES adds two that do not work. -DSYSFS names a folder whose deletion removes it, and
+ * -DREAD_POOL is the responder resources that its queue pairs share. -DPROVIDER_name gives it that provider's quirks; the
  * paths beside them are in rdma-core.
  */
 #define _GNU_SOURCE
@@ -84,16 +85,24 @@ static int poll_cq(struct ibv_cq *cq, int limit, struct ibv_wc *wc) {
   return count;
 }
 
-static struct ibv_device device = {.name = "stand_in0"};
+#ifndef SYSFS
+#define SYSFS ""
+#endif
+#ifndef READ_POOL
+#define READ_POOL 0
+#endif
+static struct ibv_device device = {.name = "stand_in0", .dev_path = SYSFS};
 static struct ibv_context context = {
     .device = &device,
     .num_comp_vectors = 3,
     .ops = {.post_send = post_send, .post_recv = post_recv, .poll_cq = poll_cq, .req_notify_cq = arm, WINDOW_OPS}};
 static int async_pipe[2];
+int stand_in_cmd_fd;
 
 __attribute__((constructor)) static void open_device(void) {
   if (pipe2(async_pipe, O_CLOEXEC)) abort();
   context.async_fd = async_pipe[0];
+  context.cmd_fd = stand_in_cmd_fd = open("/dev/zero", O_RDONLY | O_CLOEXEC);
 }
 
 #if defined NO_DEVICE
@@ -110,8 +119,20 @@ static struct ibv_context *contexts[] = {&context, NULL};
 static struct ibv_device *devices[] = {&device, NULL};
 #endif
 
-struct ibv_context **rdma_get_devices(int *count) { return contexts; }
-void rdma_free_devices(struct ibv_context **list) {}
+/* Each entry of a list is a reference, as in librdmacm. */
+int stand_in_references;
+
+struct ibv_context **rdma_get_devices(int *count) {
+  if (device.dev_path[0] && access(device.dev_path, F_OK)) return NULL;
+  for (struct ibv_context **at = contexts; *at; at++) stand_in_references += *at == &context;
+  return memcpy(malloc(sizeof contexts), contexts, sizeof contexts);
+}
+
+void rdma_free_devices(struct ibv_context **list) {
+  for (struct ibv_context **at = list; *at; at++) stand_in_references -= *at == &context;
+  free(list);
+}
+
 struct ibv_device **ibv_get_device_list(int *count) { return devices; }
 void ibv_free_device_list(struct ibv_device **list) {}
 
@@ -121,6 +142,9 @@ int ibv_query_device(struct ibv_context *asked, struct ibv_device_attr *attr) {
                                    .max_mr_size = ~0ull,
                                    .max_qp_wr = 9000,
                                    .max_sge = 9,
+                                   .max_qp_rd_atom = 32,
+                                   .max_qp_init_rd_atom = 32,
+                                   .max_res_rd_atom = READ_POOL,
                                    .max_cqe = RING,
                                    .phys_port_cnt = 1};
   return 0;
@@ -153,6 +177,9 @@ int ibv_query_qp_data_in_order(struct ibv_qp *qp, enum ibv_wr_opcode op, uint32_
 }
 
 struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, unsigned access) {
+#ifdef PROVIDER_mana /* Linux, drivers/infiniband/hw/mana/mr.c */
+  if (access & IBV_ACCESS_RELAXED_ORDERING) return errno = EINVAL, NULL;
+#endif
   if (length > LOCKABLE_BYTES) return errno = ENOMEM, NULL;
   return NEW(struct ibv_mr, .lkey = 1, .rkey = 2);
 }
@@ -193,6 +220,9 @@ struct ibv_pd *ibv_alloc_pd(struct ibv_context *context) { return NEW(struct ibv
 
 struct ibv_cq *ibv_create_cq(struct ibv_context *context, int size, void *user, struct ibv_comp_channel *channel,
                              int vector) {
+#ifdef PROVIDER_erdma /* providers/erdma/erdma_verbs.c */
+  if (size == RING) return errno = EIO, NULL;
+#endif
   stand_in_vector = vector;
   return NEW(struct queue, .cq = {.context = context, .cqe = RING});
 }
@@ -206,7 +236,18 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init) {
   return NEW(struct ibv_qp, .context = pd->context, .send_cq = init->send_cq, .recv_cq = init->recv_cq);
 }
 
-int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask) { return 0; }
+int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask) { return qp->state = attr->qp_state, 0; }
+
+int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask, struct ibv_qp_init_attr *init) {
+#if defined PROVIDER_mana /* providers/mana/mana.c */
+  return EOPNOTSUPP;
+#elif defined PROVIDER_cxgb4 /* Linux, drivers/infiniband/hw/cxgb4/iw_cxgb4.h, after an orderly close */
+  return attr->qp_state = qp->state == IBV_QPS_ERR ? IBV_QPS_INIT : qp->state, 0;
+#else
+  return attr->qp_state = qp->state, 0;
+#endif
+}
+
 
 void rdma_destroy_event_channel(struct rdma_event_channel *channel) { close(channel->fd), free(channel); }
 int ibv_destroy_comp_channel(struct ibv_comp_channel *channel) { return close(channel->fd), free(channel), 0; }

@@ -21,7 +21,8 @@ public enum Counter {
   ERRORS(false, "streams and connections that failed"),
   NO_DEMAND_NANOS(false, "time in which a stream waited for its subscriber's demand"),
   NO_PEER_CREDIT_NANOS(false, "time in which something waited for the peer to post a receive"),
-  NO_CQ_CREDIT_NANOS(false, "time in which something waited for a send to complete");
+  NO_CQ_CREDIT_NANOS(false, "time in which something waited for a send to complete"),
+  DEVICE_ERRORS(false, "times that a connection's device failed, or a port of it went down");
 
   private final boolean gauge;
   private final String meaning;

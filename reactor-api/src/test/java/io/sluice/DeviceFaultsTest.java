@@ -179,10 +179,8 @@ class DeviceFaultsTest {
     assertThat(delivered).isEmpty();
   }
 
-  /**
-   * A raw receiver whose completions are held back while its peer sends two messages and leaves.
-   */
-  private Flux<RawMessage> receiveFromOneThatHasLeft() {
+  /** A raw receiver whose completions are held back when it closes, with two messages in. */
+  private Flux<RawMessage> receiveAcrossAClose() {
     RawOptions options = RawOptions.receives(4, 8);
     Node receiver = rig.node(quiet());
     Node sender = rig.node(quiet());
@@ -196,13 +194,14 @@ class DeviceFaultsTest {
     RawConnection receiving = await(receiver.connectRaw(server.address(), options));
     RawConnection sending = accepted.join();
     network.host("0").withholdCompletions();
-    await(sending.send(sender.allocate(8)).repeat(1).then(sending.shutdown(Duration.ZERO)));
+    await(sending.send(sender.allocate(8)).repeat(1).then());
+    receiving.shutdown(Duration.ZERO).subscribe();
     return receiving.receive();
   }
 
   @Test
-  void aRawReceiveWaitsForTheMessagesThatADisconnectOvertook() {
-    Flux<RawMessage> messages = receiveFromOneThatHasLeft();
+  void aRawReceiveWaitsForTheMessagesThatItsCloseOvertook() {
+    Flux<RawMessage> messages = receiveAcrossAClose();
 
     Mono.delay(Duration.ofMillis(50)).subscribe(_ -> network.host("0").releaseCompletions());
 
@@ -211,8 +210,7 @@ class DeviceFaultsTest {
 
   @Test
   void aRawReceiveFailsIfTheDeviceNeverGivesItsReceivesBack() {
-    assertFails(receiveFromOneThatHasLeft().then(), CONNECTION_LOST)
-        .hasMessageContaining("may be lost");
+    assertFails(receiveAcrossAClose().then(), CONNECTION_LOST).hasMessageContaining("may be lost");
   }
 
   @Test

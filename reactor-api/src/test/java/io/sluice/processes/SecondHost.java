@@ -34,8 +34,8 @@ final class SecondHost {
   /** Gives the link of a device a queueing discipline, as "DEVICE DISCIPLINE...". */
   static final Route.Call<String, String> SHAPE = text("shape");
 
-  /** Starts to remove the RDMA device of a name. */
-  static final Route.Call<String, String> REMOVE = text("remove");
+  /** Runs {@code rdma link} with these words. */
+  static final Route.Call<String, String> RDMA_LINK = text("rdma link");
 
   private final Map<String, Node> nodes = new ConcurrentHashMap<>();
   private final Map<String, Server> servers = new ConcurrentHashMap<>();
@@ -75,7 +75,7 @@ final class SecondHost {
                         .orElseThrow()
                         .onClose()))
         .call(SHAPE, (_, words) -> blocking(() -> shape(words)))
-        .call(REMOVE, (_, device) -> blocking(() -> startRemoving(device)))
+        .call(RDMA_LINK, (_, words) -> blocking(() -> Shell.run(("rdma link " + words).split(" "))))
         .build();
   }
 
@@ -106,10 +106,5 @@ final class SecondHost {
   static void shape(String words) {
     List<String> parts = List.of(words.split(" ", 2));
     Shell.run(("tc qdisc replace dev " + parts.getFirst() + " root " + parts.getLast()).split(" "));
-  }
-
-  /** The kernel finishes removing a software device only when this process has ended. */
-  private static void startRemoving(String device) {
-    Thread.ofPlatform().daemon().start(() -> Shell.run("rdma", "link", "delete", device));
   }
 }

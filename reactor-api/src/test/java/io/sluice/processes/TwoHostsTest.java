@@ -3,6 +3,7 @@ package io.sluice.processes;
 import static io.sluice.Rig.assertFails;
 import static io.sluice.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -22,11 +23,8 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
@@ -35,14 +33,14 @@ import reactor.util.retry.Retry;
  */
 @Tag("device")
 @Tag("two-hosts")
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class TwoHostsTest {
   private static final Duration PATIENCE = Duration.ofMinutes(4);
   private static final String CLEAN = "pfifo";
   private static final String CUT = "netem loss 100%";
   private static final String PEER = System.getenv("PEER_ADDR");
   private static final String PEER2 = System.getenv("PEER_ADDR2");
-  private static final boolean IWARP = "siw".equals(System.getenv("SOFT_RDMA"));
+  private static final String DRIVER = System.getenv("SOFT_RDMA");
+  private static final boolean IWARP = "siw".equals(DRIVER);
 
   private static Node controlling;
   private static Connection second;
@@ -222,24 +220,78 @@ class TwoHostsTest {
 
   @Test
   @Tag("soak")
-  @Order(Integer.MAX_VALUE) // The device does not come back.
-  void aServerEndsWithItsDeviceAndTheOtherDeviceGoesOn() {
+  void aServerEndsWithItsDeviceWhichCanBeUsedAgainOnItsReturn() {
     Node node = node(Settings.builder());
     String address = serve(PEER);
     Connection connection = connectAndWork(node, address);
     Connection onOtherDevice = connectAndWork(node, serve(PEER2));
 
-    ask(SecondHost.REMOVE, System.getenv("SOFT_RDMA") + "0");
+    ask(SecondHost.RDMA_LINK, "delete " + DRIVER + "0");
 
     assertThat(ask(SecondHost.AWAIT_SERVER, address)).contains("device was removed");
     assertFails(connection.onClose(), ErrorCode.CONNECTION_LOST);
     await(Workload.round(node, onOtherDevice, random));
+    ask(SecondHost.RDMA_LINK, "add " + DRIVER + "0 type " + DRIVER + " netdev rdma0");
+    connectAndWork(node, serve(PEER));
+  }
+
+  @Test
+  @Tag("soak")
+  void aClientLetsGoOfItsLastDeviceAndConnectsAgainOnItsReturn() {
+    Node node = node(Settings.builder());
+    String address = serve(PEER);
+    Connection connection = connectAndWork(node, address);
+
+    Shell.run("rdma", "link", "delete", DRIVER + "1");
+    Shell.run("rdma", "link", "delete", DRIVER + "0");
+
+    assertThatThrownBy(() -> await(connection.onClose())).hasMessageContaining("removed");
+    assertFails(node.connect(address), ErrorCode.NO_DEVICE);
+    for (String number : List.of("0", "1")) {
+      Shell.run("rdma", "link", "add", DRIVER + number, "type", DRIVER, "netdev", "rdma" + number);
+    }
+    connectAndWork(node, address);
+  }
+
+  @Test
+  @Tag("soak")
+  void aPortThatGoesDownIsCounted() {
+    Node node = node(Settings.builder());
+    Connection connection = connectAndWork(node, serve(PEER));
+
+    Shell.run("ip", "link", "set", "rdma0", "down");
+    try {
+      eventually(() -> connection.counters().get(Counter.DEVICE_ERRORS) > 0);
+    } finally {
+      // rxe's own management queue pair would stay in error, so the device is made anew.
+      Shell.run("rdma", "link", "delete", DRIVER + "0");
+      Shell.run("ip", "link", "set", "rdma0", "up");
+      Shell.run("rdma", "link", "add", DRIVER + "0", "type", DRIVER, "netdev", "rdma0");
+    }
+  }
+
+  @Test
+  @Tag("soak")
+  void aLostRequestIsMadeAgainSoonerThanTheKernelWould() {
+    assumeFalse(IWARP);
+    String address = serve(PEER);
+    // The kernel resends after 4.3 s.
+    Node node = Node.create(Settings.builder().connectTimeout(Duration.ofSeconds(4)).build());
+    nodes.add(node);
+    await(node.connect(address).retry(5));
+    SecondHost.shape("rdma0 " + CUT);
+
+    CompletableFuture<Connection> connecting = node.connect(address).toFuture();
+    eventually(
+        () -> !Shell.run("tc", "-s", "qdisc", "show", "dev", "rdma0").contains("dropped 0,"));
+    SecondHost.shape("rdma0 " + CLEAN);
+
+    await(Workload.round(node, await(Mono.fromFuture(connecting)), random));
   }
 
   @Test
   @Tag("soak")
   void aClientMovesToTheOtherLinkAndComesBack() {
-    assumeFalse(IWARP, "siw's connect blocks the poller while the peer is out of reach");
     Node node = node(Settings.builder());
     String first = serve(PEER);
     Client client = node.client(first, serve(PEER2));

@@ -4,6 +4,8 @@ import io.sluice.fabrics.SimulatedHost;
 import io.sluice.transport.poller.CurrentPoller;
 import io.sluice.transport.poller.Poller;
 import java.lang.foreign.Arena;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import reactor.core.publisher.Mono;
@@ -20,6 +22,7 @@ final class PollerDriver {
   private static final int LONGEST_PREEMPTION_NANOS = 50_000;
   private static final int TURNS_PER_PREEMPTION = 32;
   private static final int TURNS_PER_OVERRUN = 8;
+  private static final int TURNS_PER_SLOW_VERB = 4;
 
   private enum State {
     BUSY,
@@ -32,6 +35,7 @@ final class PollerDriver {
   private final Agenda.Task nextTurn;
   private final RandomGenerator random;
   private final Sinks.Empty<Void> stopped = Sinks.empty();
+  private final Map<Runnable, Agenda.Task> slowVerbs = new LinkedHashMap<>();
   private State state = State.BUSY;
   private boolean woken;
   private boolean stopping;
@@ -45,7 +49,20 @@ final class PollerDriver {
     this.random = random;
     nextTurn = owner.newTask(this::turn);
     poller = new Poller(device.open(this::onWakeUp), agenda::now, arenas);
+    poller.slowVerbs().runOn(verbs -> runLater(owner, verbs));
     nextTurn.start(turnNanos());
+  }
+
+  /** Stands in for the threads that make and free things on a card, while the poller goes on. */
+  private void runLater(Agenda.Owner owner, Runnable verbs) {
+    Agenda.Task task =
+        owner.newTask(
+            () -> {
+              slowVerbs.remove(verbs);
+              verbs.run();
+            });
+    slowVerbs.put(verbs, task);
+    task.start(turnNanos() * TURNS_PER_SLOW_VERB);
   }
 
   private long turnNanos() {
@@ -123,6 +140,9 @@ final class PollerDriver {
       nextTurn.cancel();
       poller.onStart();
       poller.onClose();
+      slowVerbs.values().forEach(Agenda.Task::cancel);
+      slowVerbs.keySet().forEach(Runnable::run);
+      slowVerbs.clear();
       stopped.tryEmitEmpty();
     }
   }

@@ -1,5 +1,6 @@
 package io.sluice.buffer;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -25,9 +26,13 @@ public final class MappedArena implements Arena {
   private static final long PAGE_BYTES = 4096;
   private static final int PROT_READ_WRITE = 0x3;
 
-  /** Populated, so that no page's first fault falls on a message. */
-  private static final int MAP_PRIVATE_ANONYMOUS_POPULATE = 0x2 | 0x20 | 0x8000;
+  private static final int MAP_PRIVATE_ANONYMOUS = 0x2 | 0x20;
 
+  /** So that no page's first fault falls on a message. */
+  private static final int MAP_POPULATE = 0x8000;
+
+  private static final long HUGE_PAGE_BYTES = 2 << 20;
+  private static final int MADV_HUGEPAGE = 14;
   private static final long MAP_FAILED = -1;
 
   /** The 64-bit processors on which Linux gives those flags these values. */
@@ -38,21 +43,24 @@ public final class MappedArena implements Arena {
 
   private final Arena lifetime;
 
-  private MappedArena(Arena lifetime) {
+  private final boolean prefersHugePages;
+
+  private MappedArena(Arena lifetime, boolean prefersHugePages) {
     this.lifetime = lifetime;
+    this.prefersHugePages = prefersHugePages;
   }
 
   /** Links the system calls now. That is slow and opens a file, so no connection should wait. */
   public static void load() {}
 
-  /** As {@link Arena#ofShared}. */
+  /** As {@link Arena#ofShared}. Large blocks ask for huge pages, which a card looks up faster. */
   public static Arena ofShared() {
-    return new MappedArena(Arena.ofShared());
+    return new MappedArena(Arena.ofShared(), true);
   }
 
   /** As {@link Arena#ofConfined}. */
   public static Arena ofConfined() {
-    return new MappedArena(Arena.ofConfined());
+    return new MappedArena(Arena.ofConfined(), false);
   }
 
   @Override
@@ -61,9 +69,18 @@ public final class MappedArena implements Arena {
     if (kernel == null || bytes < MIN_MAPPED_BYTES || alignment > PAGE_BYTES) {
       return lifetime.allocate(bytes, alignment);
     }
-    long address = kernel.map(bytes);
+    boolean huge = prefersHugePages && bytes >= HUGE_PAGE_BYTES;
+    long address = kernel.map(bytes, MAP_PRIVATE_ANONYMOUS | (huge ? 0 : MAP_POPULATE));
     if (address == MAP_FAILED) {
       throw new OutOfMemoryError("Unable to map " + bytes + " bytes");
+    }
+    if (huge) {
+      // The advice counts only for pages that are touched after it.
+      kernel.advise(address, bytes, MADV_HUGEPAGE);
+      MemorySegment pages = MemorySegment.ofAddress(address).reinterpret(bytes);
+      for (long at = 0; at < bytes; at += PAGE_BYTES) {
+        pages.set(JAVA_BYTE, at, (byte) 0);
+      }
     }
     try {
       return MemorySegment.ofAddress(address)
@@ -84,7 +101,7 @@ public final class MappedArena implements Arena {
     lifetime.close();
   }
 
-  private record Kernel(MethodHandle mmap, MethodHandle munmap) {
+  private record Kernel(MethodHandle mmap, MethodHandle munmap, MethodHandle madvise) {
     static @Nullable Kernel link() {
       if (!"Linux".equals(System.getProperty("os.name"))
           || !PROCESSORS.contains(System.getProperty("os.arch"))
@@ -94,7 +111,8 @@ public final class MappedArena implements Arena {
       Linker linker = Linker.nativeLinker();
       MemorySegment mmap = linker.defaultLookup().find("mmap").orElse(null);
       MemorySegment munmap = linker.defaultLookup().find("munmap").orElse(null);
-      if (mmap == null || munmap == null) {
+      MemorySegment madvise = linker.defaultLookup().find("madvise").orElse(null);
+      if (mmap == null || munmap == null || madvise == null) {
         return null;
       }
       return new Kernel(
@@ -102,13 +120,22 @@ public final class MappedArena implements Arena {
               mmap,
               FunctionDescriptor.of(
                   JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG)),
-          linker.downcallHandle(munmap, FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG)));
+          linker.downcallHandle(munmap, FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG)),
+          linker.downcallHandle(
+              madvise, FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_INT)));
     }
 
-    long map(long bytes) {
+    long map(long bytes, int flags) {
       try {
-        return (long)
-            mmap.invokeExact(0L, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS_POPULATE, -1, 0L);
+        return (long) mmap.invokeExact(0L, bytes, PROT_READ_WRITE, flags, -1, 0L);
+      } catch (Throwable thrown) {
+        throw unchecked(thrown);
+      }
+    }
+
+    void advise(long address, long bytes, int advice) {
+      try {
+        madvise.invokeExact(address, bytes, advice);
       } catch (Throwable thrown) {
         throw unchecked(thrown);
       }

@@ -52,6 +52,15 @@ public interface Endpoint extends AutoCloseable {
    */
   Detached detach();
 
+  /**
+   * Keeps its events back, so that another thread can use or close it where the fabric {@linkplain
+   * Fabric#hasSlowVerbs has slow verbs}.
+   */
+  default void holdEvents() {}
+
+  /** Lets its events come again, once that thread is done. None is lost. */
+  default void releaseEvents() {}
+
   @Override
   void close();
 

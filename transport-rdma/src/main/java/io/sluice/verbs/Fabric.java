@@ -10,7 +10,7 @@ import java.util.Map;
  * calls {@link #pollEvents} now and then, and calls {@link #await} when it has nothing to do.
  */
 public interface Fabric extends AutoCloseable {
-  /** The devices present. They stay open until the fabric closes. */
+  /** The devices present. Each stays open until the fabric closes, or it is removed and unused. */
   List<Device> devices();
 
   /**
@@ -44,6 +44,15 @@ public interface Fabric extends AutoCloseable {
    * gave up}.
    */
   Endpoint adopt(Endpoint.Detached endpoint);
+
+  /**
+   * Whether making and closing objects, connecting and accepting can take milliseconds or more. If
+   * so, other threads may call those verbs for this fabric's, on objects that no other thread is
+   * using. {@link Endpoint#holdEvents} frees an endpoint for that.
+   */
+  default boolean hasSlowVerbs() {
+    return false;
+  }
 
   /**
    * Lets a software NIC move packets, and does nothing on hardware. Never blocks, and costs nothing

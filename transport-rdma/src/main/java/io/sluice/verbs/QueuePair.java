@@ -27,16 +27,9 @@ public interface QueuePair extends AutoCloseable {
   /** The state now. */
   QueuePairState state();
 
-  /**
-   * Whether it has stopped sending, or its device no longer answers. Some devices then refuse a
-   * post that others would flush.
-   */
+  /** Whether its connection has ended. Some devices then refuse a post that others would flush. */
   default boolean hasFailed() {
-    try {
-      return state().compareTo(QueuePairState.READY_TO_SEND) > 0;
-    } catch (VerbsException unanswered) {
-      return true;
-    }
+    return state().compareTo(QueuePairState.READY_TO_SEND) > 0;
   }
 
   /** The settings now. */

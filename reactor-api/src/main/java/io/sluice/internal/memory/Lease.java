@@ -1,6 +1,5 @@
 package io.sluice.internal.memory;
 
-import io.sluice.internal.Failures;
 import io.sluice.internal.Outcome;
 import io.sluice.transport.session.Registration;
 import io.sluice.transport.session.Session;
@@ -42,7 +41,7 @@ final class Lease {
     } catch (RuntimeException e) {
       onDeregistered.run();
       whole.remove(this);
-      throw Failures.from(e);
+      throw e;
     }
   }
 

@@ -1,5 +1,7 @@
 package io.sluice.internal.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.Access;
 import io.sluice.ErrorCode;
 import io.sluice.Exposure;
@@ -19,9 +21,7 @@ import io.sluice.verbs.Operation;
 import io.sluice.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -34,12 +34,8 @@ import reactor.core.publisher.MonoSink;
  */
 public abstract class OneSided implements RemoteMemory {
   private static final RemoteRegion NOWHERE = new RemoteRegion(0, 0, 0, Set.of());
-  private static final Set<io.sluice.verbs.Access> LOCAL_ONLY =
-      Set.of(io.sluice.verbs.Access.LOCAL_WRITE);
 
-  private record Purpose(WholeRegion whole, Set<io.sluice.verbs.Access> access) {}
-
-  private final Map<Purpose, Lease> local = new HashMap<>();
+  private final LocalLeases leases = new LocalLeases(this::session);
   private final AtomicInteger outstanding = new AtomicInteger();
   private final int maxTransfers;
 
@@ -72,6 +68,8 @@ public abstract class OneSided implements RemoteMemory {
     try {
       MemorySegment bytes = region.segment();
       lease = new Lease(session(), whole, bytes, access, whole.uses.beginExposure(bytes)::end);
+    } catch (RuntimeException e) {
+      throw Failures.from(e);
     } finally {
       whole.drop();
     }
@@ -291,27 +289,14 @@ public abstract class OneSided implements RemoteMemory {
     }
   }
 
-  /** On iWARP the peer may write to a READ's sink, so a mere source is registered apart. */
-  private Registration registrationOf(WholeRegion whole, boolean isSink) {
-    MemorySegment memory = whole.segment();
-    Purpose purpose =
-        new Purpose(
-            whole, isSink ? session().sinkAccess() : memory.isReadOnly() ? Set.of() : LOCAL_ONLY);
-    Lease lease = local.get(purpose);
-    if (lease == null) {
-      lease = new Lease(session(), whole, memory, purpose.access(), () -> local.remove(purpose));
-      local.put(purpose, lease);
-    }
-    return lease.registration;
-  }
-
-  private final class Pending extends Transfer {
+  private final class Pending extends Transfer implements LocalLeases.Borrower {
     private final @Nullable Region buffer;
     private final boolean fillsBuffer;
     private final Runnable onPosted;
     private final MonoSink<Long> result;
     private @Nullable Registration held;
     private Uses.@Nullable Use use;
+    private boolean ended;
 
     Pending(
         Operation operation,
@@ -328,28 +313,26 @@ public abstract class OneSided implements RemoteMemory {
     }
 
     void begin() {
-      try {
-        if (buffer != null) {
-          register(buffer);
-        }
-        session().add(this);
-      } catch (RuntimeException e) {
-        end(0, e);
+      if (buffer != null) {
+        awaitBuffer();
+        leases.borrow(WholeRegion.of(buffer), fillsBuffer, this);
+      }
+      session().add(this);
+    }
+
+    @Override
+    public void onRegistered(WholeRegion whole, Registration registration) {
+      if (!ended) {
+        Region part = requireNonNull(buffer);
+        held = registration;
+        held.hold();
+        buffer(held.region(), part.segment().address() - whole.segment().address(), part.size());
       }
     }
 
-    private void register(Region part) {
-      WholeRegion whole = WholeRegion.of(part);
-      try {
-        if (session().isEnded()) {
-          throw session().cause();
-        }
-        held = registrationOf(whole, fillsBuffer);
-        held.hold();
-        buffer(held.region(), part.segment().address() - whole.segment().address(), part.size());
-      } finally {
-        whole.drop();
-      }
+    @Override
+    public void onRefused(TransportException why) {
+      refuse(why);
     }
 
     @Override
@@ -359,13 +342,10 @@ public abstract class OneSided implements RemoteMemory {
 
     @Override
     protected void onEnd(long value, @Nullable TransportException failure) {
+      ended = true;
       if (held != null) {
         held.release();
       }
-      end(value, failure);
-    }
-
-    private void end(long value, @Nullable RuntimeException failure) {
       outstanding.decrementAndGet();
       if (use != null) {
         use.end();

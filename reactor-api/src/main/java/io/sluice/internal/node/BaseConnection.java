@@ -120,6 +120,7 @@ abstract class BaseConnection extends OneSided implements Lifecycle, Session.Obs
       case PINNED_BYTES -> meters.pinnedBytes();
       case STAGING_BYTES -> meters.stagingBytes();
       case ERRORS -> meters.errors();
+      case DEVICE_ERRORS -> meters.deviceErrors();
       case NO_DEMAND_NANOS -> meters.noDemand.nanos();
       case NO_PEER_CREDIT_NANOS -> meters.noPeerCredit.nanos();
       case NO_CQ_CREDIT_NANOS -> meters.noCqCredit.nanos();

@@ -5,12 +5,13 @@ import io.sluice.SluiceException;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.Timer;
 import io.sluice.verbs.Address;
+import io.sluice.verbs.Scheme;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +24,9 @@ final class Dialling<C extends BaseConnection> extends Opening<C> {
 
   private final BiFunction<Poller, Address, C> factory;
   private final Queue<Address> untried = new ArrayDeque<>();
-  private final Set<C> attempts = new LinkedHashSet<>();
+  private final Map<C, Address> attempts = new LinkedHashMap<>();
   private final Timer headStart = poller.newTimer(this::dialNext);
+  private final Timer halfTime = poller.newTimer(this::askAgain);
   private @Nullable SluiceException failure;
 
   Dialling(
@@ -39,7 +41,27 @@ final class Dialling<C extends BaseConnection> extends Opening<C> {
   @Override
   void open(List<Address> candidates) {
     untried.addAll(candidates);
+    if (untried.element().scheme() == Scheme.RDMA) {
+      halfTime.start(timeLeft().dividedBy(2));
+    }
     dialNext();
+  }
+
+  /**
+   * A vendor's connection manager may take longer than the whole connect to resend a lost request.
+   * The old one is withdrawn, so that a server that was merely slow sees one peer.
+   */
+  private void askAgain() {
+    for (C attempt : List.copyOf(attempts.keySet())) {
+      if (attempt.session().mayHaveLostItsRequest()) {
+        untried.add(attempts.remove(attempt));
+        attempt.session().shutdown(Duration.ZERO);
+      }
+    }
+    headStart.cancel();
+    if (!untried.isEmpty()) {
+      dialNext();
+    }
   }
 
   private void dialNext() {
@@ -56,11 +78,20 @@ final class Dialling<C extends BaseConnection> extends Opening<C> {
       onFailed(e);
       return;
     }
-    attempts.add(attempt);
+    attempts.put(attempt, next);
     attempt
         .onOpened()
-        .doOnTerminate(() -> attempts.remove(attempt))
-        .subscribe(null, this::onFailed, () -> succeed(attempt));
+        .subscribe(
+            null,
+            cause -> {
+              if (attempts.remove(attempt) != null) {
+                onFailed(cause);
+              }
+            },
+            () -> {
+              attempts.remove(attempt);
+              succeed(attempt);
+            });
     attempt.session().dial(next, timeLeft());
   }
 
@@ -88,6 +119,7 @@ final class Dialling<C extends BaseConnection> extends Opening<C> {
   @Override
   void abandon() {
     headStart.cancel();
-    attempts.forEach(attempt -> attempt.session().shutdown(Duration.ZERO));
+    halfTime.cancel();
+    attempts.keySet().forEach(attempt -> attempt.session().shutdown(Duration.ZERO));
   }
 }

@@ -23,6 +23,7 @@ public abstract class Transfer {
   long queuedBytes;
   int requestsInFlight;
   boolean allQueued;
+  boolean awaitsBuffer;
   volatile boolean cancelled;
   @Nullable TransportException failure;
 
@@ -32,7 +33,19 @@ public abstract class Transfer {
     this.remoteKey = remoteKey;
   }
 
+  /** Holds it, and so all behind it, until {@link #buffer} or {@link #refuse}. */
+  public final void awaitBuffer() {
+    awaitsBuffer = true;
+  }
+
+  /** Has it end with this failure, in its turn. */
+  public final void refuse(TransportException why) {
+    awaitsBuffer = false;
+    failure = why;
+  }
+
   public final void buffer(MemoryRegion local, long localOffset, long bytes) {
+    awaitsBuffer = false;
     region = local;
     offset = localOffset;
     length = bytes;

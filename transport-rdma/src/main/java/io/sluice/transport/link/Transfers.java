@@ -13,6 +13,7 @@ import io.sluice.verbs.Operation;
 import io.sluice.verbs.QueuePair;
 import io.sluice.verbs.SendBatch;
 import io.sluice.verbs.SendRequest;
+import io.sluice.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
@@ -76,9 +77,14 @@ public final class Transfers {
   }
 
   public boolean canPost() {
-    return !waiting.isEmpty() && queued - completed < DEPTH;
+    return !waiting.isEmpty() && !waiting.getFirst().awaitsBuffer && queued - completed < DEPTH;
   }
 
+  /**
+   * Posts what there are places for.
+   *
+   * @throws VerbsException if the queue pair has failed, and refuses the post
+   */
   public void flush() {
     long first = queued;
     batch.clear();

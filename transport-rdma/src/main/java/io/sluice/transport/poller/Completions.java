@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ public final class Completions {
   private static final int[] QUEUE_CAPACITIES = {511, 2047, 8191};
 
   private static final int POLL_LIMIT = 32;
+  private static final String QUEUE_FAILED = "The device's completion queue failed. Reconnect.";
 
   private final Consumer<Completion> router = this::route;
   private SharedQueue[] queues = {};
@@ -46,12 +48,21 @@ public final class Completions {
     /** No more of its completions follow at once. */
     void onBurstEnd();
 
-    void onQueueRuined();
+    /** Its device or its completion queue has failed, so no completion will come again. */
+    void onDeviceFailed(String why);
+
+    /** A port of its device has gone down, which it may outlast. */
+    void onPortDown();
   }
 
   private static final class SharedQueue {
     final Device device;
-    final CompletionQueue queue;
+    final int capacity;
+
+    /** Made when first needed, which is slow and so perhaps on another thread. */
+    volatile @Nullable CompletionQueue queue;
+
+    int users;
     int free;
     // Places of destroyed queue pairs, which stale completions may fill until the queue runs empty.
     int released;
@@ -60,8 +71,14 @@ public final class Completions {
 
     SharedQueue(Device device, int capacity) {
       this.device = device;
-      queue = device.createCompletionQueue(capacity);
+      this.capacity = capacity;
       free = capacity;
+    }
+
+    synchronized CompletionQueue create() {
+      CompletionQueue made = queue != null ? queue : device.createCompletionQueue(capacity);
+      queue = made;
+      return made;
     }
   }
 
@@ -81,8 +98,9 @@ public final class Completions {
       tag = (++generation << (INDEX_BITS + OWNER_BITS) | (long) index << OWNER_BITS) >>> OWNER_BITS;
     }
 
+    /** A slow verb. */
     public CompletionQueue queue() {
-      return shared.queue;
+      return shared.create();
     }
 
     /** The high bits of every work request id of the owner. */
@@ -95,12 +113,15 @@ public final class Completions {
       reservations.set(index, null);
       freeIndexes.add(index);
       shared.released += places;
+      shared.users--;
+      closeIfUseless(shared);
     }
   }
 
   public Reservation reserve(Device device, int places, Owner owner) {
     SharedQueue shared = queueWithRoom(device, places);
     shared.free -= places;
+    shared.users++;
     if (freeIndexes.isEmpty()) {
       freeIndexes.add(reservations.size());
       reservations.add(null);
@@ -133,16 +154,17 @@ public final class Completions {
   }
 
   private int poll(SharedQueue shared, int limit) {
-    if (shared.ruined) {
+    CompletionQueue queue = shared.queue;
+    if (queue == null || shared.ruined) {
       return 0;
     }
-    int count = shared.queue.poll(router, limit);
+    int count = queue.poll(router, limit);
     if (inBurst != null) {
       budget.spend(Math.max(count, 0));
       endBurst(inBurst, null);
     }
     if (count < 0) {
-      ruin(shared);
+      ruin(shared, QUEUE_FAILED);
       return 1;
     }
     if (count < limit && shared.released > 0) {
@@ -155,7 +177,7 @@ public final class Completions {
   /** Handles every completion that is waiting now. Not to be called from a completion's handler. */
   public void drain() {
     for (SharedQueue shared : queues) {
-      int left = shared.queue.capacity();
+      int left = shared.capacity;
       while (poll(shared, POLL_LIMIT) == POLL_LIMIT && left > 0) {
         left -= POLL_LIMIT;
       }
@@ -181,19 +203,39 @@ public final class Completions {
     }
   }
 
-  private void ruin(SharedQueue shared) {
-    shared.ruined = true;
+  private void ruin(SharedQueue shared, String why) {
+    if (!shared.ruined) {
+      shared.ruined = true;
+      tellOwners(shared, owner -> owner.onDeviceFailed(why));
+      closeIfUseless(shared);
+    }
+  }
+
+  private void tellOwners(SharedQueue shared, Consumer<Owner> news) {
     for (Reservation reservation : reservations) {
       if (reservation != null && reservation.shared.equals(shared)) {
-        reservation.owner.onQueueRuined();
+        news.accept(reservation.owner);
+      }
+    }
+  }
+
+  /** A device that is being removed waits for its queues to close. */
+  private void closeIfUseless(SharedQueue shared) {
+    CompletionQueue queue = shared.queue;
+    if (shared.users == 0 && (shared.ruined || queue == null)) {
+      queues =
+          Arrays.stream(queues).filter(other -> !other.equals(shared)).toArray(SharedQueue[]::new);
+      if (queue != null) {
+        queue.close();
       }
     }
   }
 
   void arm() {
     for (SharedQueue shared : queues) {
-      if (!shared.armed && !shared.ruined) {
-        shared.queue.arm();
+      CompletionQueue queue = shared.queue;
+      if (queue != null && !shared.armed && !shared.ruined) {
+        queue.arm();
         shared.armed = true;
       }
     }
@@ -201,13 +243,33 @@ public final class Completions {
 
   void onEvent(CompletionQueue queue) {
     for (SharedQueue shared : queues) {
-      if (shared.queue.equals(queue)) {
+      if (queue.equals(shared.queue)) {
         shared.armed = false;
       }
     }
   }
 
   void onOverrun(Object queue) {
-    Arrays.stream(queues).filter(shared -> shared.queue.equals(queue)).forEach(this::ruin);
+    Arrays.stream(queues)
+        .filter(shared -> queue.equals(shared.queue))
+        .forEach(shared -> ruin(shared, QUEUE_FAILED));
+  }
+
+  /** Delivers what has arrived and ends the device's connections. Later ones get new queues. */
+  void onDeviceFailed(Object device) {
+    drain();
+    String why =
+        "The RDMA device "
+            + device
+            + " failed or was removed. See the kernel's log (dmesg), then reconnect.";
+    queuesOf(device).forEach(shared -> ruin(shared, why));
+  }
+
+  void onPortDown(Object device) {
+    queuesOf(device).forEach(shared -> tellOwners(shared, Owner::onPortDown));
+  }
+
+  private Stream<SharedQueue> queuesOf(Object device) {
+    return Arrays.stream(queues).filter(shared -> shared.device.equals(device));
   }
 }

@@ -66,8 +66,11 @@ public final class Events extends Signal implements EventHandler {
   @Override
   public void onAsyncEvent(AsyncEvent event) {
     // A queue pair's own failure also flushes its receives, and its owner learns of it that way.
-    if (event.type() == AsyncEvent.Type.CQ_ERR) {
-      poller.completions().onOverrun(event.source());
+    switch (event.type()) {
+      case CQ_ERR -> poller.completions().onOverrun(event.source());
+      case DEVICE_FATAL -> poller.completions().onDeviceFailed(event.source());
+      case PORT_ERR -> poller.completions().onPortDown(event.source());
+      default -> {}
     }
   }
 

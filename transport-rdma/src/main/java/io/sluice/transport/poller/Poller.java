@@ -31,6 +31,7 @@ public final class Poller implements Agent, Executor {
   private final Completions completions;
   private final Events events;
   private final Timers timers;
+  private final SlowVerbs slowVerbs;
   private @Nullable Thread thread;
   private @Nullable ThreadState ownThread;
   private @Nullable TransportException failure;
@@ -54,6 +55,7 @@ public final class Poller implements Agent, Executor {
     budget = new TurnBudget(clock);
     completions = new Completions(budget);
     events = new Events(this);
+    slowVerbs = new SlowVerbs(this);
   }
 
   public Fabric fabric() {
@@ -74,6 +76,10 @@ public final class Poller implements Agent, Executor {
 
   public Events events() {
     return events;
+  }
+
+  public SlowVerbs slowVerbs() {
+    return slowVerbs;
   }
 
   public Arena newArena() {
@@ -278,13 +284,16 @@ public final class Poller implements Agent, Executor {
         thrown);
   }
 
-  /** Fails whatever is still open and frees the fabric. */
+  /**
+   * Fails whatever is still open and frees the fabric, after any slow verb that is still running.
+   */
   @Override
   public void onClose() {
     lateSignals.incrementAndGet();
     stopped = true;
+    slowVerbs.stop();
     events.stopAll();
-    contain(fabric::close);
+    slowVerbs.whenIdle(fabric::close);
     ownThread = null;
     runSignalsUntilNoneRemain();
   }

@@ -19,8 +19,8 @@ import io.sluice.transport.stream.Multiplexer;
 import io.sluice.transport.stream.StreamAcceptor;
 import io.sluice.verbs.Access;
 import io.sluice.verbs.Completion;
-import io.sluice.verbs.ConnectParameters;
 import io.sluice.verbs.ConnectionEvent;
+import io.sluice.verbs.VerbsException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FramedSession extends Session implements SlotPort.Receiver, Link.Owner {
   private static final System.Logger LOG = System.getLogger("io.sluice.connection");
+
+  /** So that a miscounted credit fails loudly. */
+  private static final int NO_RNR_RETRIES = 0;
 
   private final Handshake handshake;
   private final StreamAcceptor acceptor;
@@ -49,6 +52,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       };
 
   private DeviceResources.@Nullable Buffer proofSlots;
+  private DeviceResources.@Nullable Buffer linkSlots;
   private @Nullable SlotPort port;
   private @Nullable Link link;
   private @Nullable Multiplexer streams;
@@ -81,22 +85,28 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   // The handshake.
 
   @Override
-  ConnectParameters prepareConnect() {
-    createQueues(limits.depth() + 1, limits.depth() + 1, true);
-    // With no RNR retries, a miscounted credit fails loudly.
-    return parameters(handshake.local().encode(), 0, null);
+  void prepareConnect() {
+    createQueues(() -> {}, () -> connect(handshake.local().encode(), NO_RNR_RETRIES));
   }
 
   @Override
-  ConnectParameters prepareAccept(ConnectionEvent request) {
+  void prepareAccept(ConnectionEvent request) {
     handshake.answer(request.privateData());
-    createQueues(limits.depth() + 1, limits.depth() + 1, true);
-    if (handshake.needsProof()) {
-      awaitProof();
-    } else {
-      startLink();
-    }
-    return parameters(handshake.local().encode(), 0, request);
+    boolean trusted = !handshake.needsProof();
+    createQueues(
+        trusted ? this::allocateLinkSlots : this::allocateProofSlots,
+        () -> {
+          if (trusted) {
+            startLink();
+          } else {
+            awaitProof();
+          }
+          answer(handshake.local().encode(), NO_RNR_RETRIES, request);
+        });
+  }
+
+  private void createQueues(Runnable more, Runnable next) {
+    createQueues(limits.depth() + 1, limits.depth() + 1, true, more, next);
   }
 
   @Override
@@ -104,13 +114,27 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     // The acceptor has no credit until the first message, so it waits for that instead.
     if (isInitiator()) {
       handshake.meet(event.privateData());
-      startLink();
-      if (handshake.needsProof()) {
-        sendProof();
-      } else {
-        open();
-      }
+      setUp(this::allocateLinkSlots, this::speakFirst);
     }
+  }
+
+  private void speakFirst() {
+    if (!tryStartLink()) {
+      return;
+    }
+    if (handshake.needsProof()) {
+      sendProof();
+    } else {
+      open();
+    }
+  }
+
+  private void allocateProofSlots() {
+    proofSlots = allocateSlots(Limits.MIN_SLOT_BYTES, 1);
+  }
+
+  private void allocateLinkSlots() {
+    linkSlots = allocateSlots(handshake.slotBytes(), handshake.depth() + 1);
   }
 
   private DeviceResources.Buffer allocateSlots(int slotBytes, int count) {
@@ -122,18 +146,28 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
    * only its proof until it has ours. The port takes no shortcut, so the proof uses the receive up.
    */
   private void awaitProof() {
-    proofSlots = allocateSlots(Limits.MIN_SLOT_BYTES, 1);
-    SlotMemory slots =
-        new SlotMemory(proofSlots.memory(), proofSlots.region(), Limits.MIN_SLOT_BYTES, 1);
-    port = new VerbsPort(queues().queuePair, slots, queues().idBase, this);
+    DeviceResources.Buffer buffer = requireNonNull(proofSlots);
+    SlotMemory slots = new SlotMemory(buffer.memory(), buffer.region(), Limits.MIN_SLOT_BYTES, 1);
+    port = new VerbsPort(queues().queuePair(), slots, queues().idBase, this);
+  }
+
+  /** For a queue pair that is connected already, and so may have failed and refuse its receives. */
+  private boolean tryStartLink() {
+    try {
+      startLink();
+      return true;
+    } catch (VerbsException refusal) {
+      onRefused(refusal);
+      return false;
+    }
   }
 
   private void startLink() {
     int slotBytes = handshake.slotBytes();
     int depth = handshake.depth();
-    DeviceResources.Buffer buffer = allocateSlots(slotBytes, depth + 1);
+    DeviceResources.Buffer buffer = requireNonNull(linkSlots);
     SlotMemory slots = new SlotMemory(buffer.memory(), buffer.region(), slotBytes, depth + 1);
-    port = SlotPort.open(queues().queuePair, slots, queues().idBase, this);
+    port = SlotPort.open(queues().queuePair(), slots, queues().idBase, this);
     link = new Link(port, slotBytes, depth, isInitiator(), this, meters);
     streams =
         new Multiplexer(
@@ -182,8 +216,21 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       refusal.flush();
       return;
     }
+    setUp(
+        this::allocateProvenSlots,
+        () -> {
+          if (tryStartLink()) {
+            link().onEarlierSlot(buffer, offset, length);
+            requireNonNull(proofSlots).registration().release();
+            sendProof();
+            open();
+          }
+        });
+  }
+
+  private void allocateProvenSlots() {
     try {
-      startLink();
+      allocateLinkSlots();
     } catch (RuntimeException | OutOfMemoryError e) {
       // It is too late for a refusal, which would have carried the cause to the peer.
       LOG.log(
@@ -192,10 +239,6 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
           TransportException.from(e).getMessage());
       throw e;
     }
-    link().onEarlierSlot(buffer, offset, length);
-    requireNonNull(proofSlots).registration().release();
-    sendProof();
-    open();
   }
 
   private void open() {
@@ -215,6 +258,9 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   public boolean onSlot(SegmentBuffer buffer, int offset, int length) {
     if (!state().isBefore(SessionState.ABORTING)) {
       return true;
+    }
+    if (isBusy()) {
+      return false;
     }
     boolean whole = true;
     serving = true;

@@ -10,7 +10,6 @@ import io.sluice.transport.poller.Poller;
 import io.sluice.verbs.Access;
 import io.sluice.verbs.Completion;
 import io.sluice.verbs.CompletionKind;
-import io.sluice.verbs.ConnectParameters;
 import io.sluice.verbs.ConnectionEvent;
 import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.ReceiveBatch;
@@ -72,18 +71,16 @@ public final class RawSession extends Session {
   }
 
   @Override
-  ConnectParameters prepareConnect() {
+  void prepareConnect() {
     requirePrivateDataWithin(linkLayer().maxConnectData());
-    postAllReceives();
-    return parameters(privateData, RETRY_FOR_EVER, null);
+    createQueues(() -> connect(privateData, RETRY_FOR_EVER));
   }
 
   @Override
-  ConnectParameters prepareAccept(ConnectionEvent request) {
+  void prepareAccept(ConnectionEvent request) {
     peerPrivateData = request.privateData();
     requirePrivateDataWithin(linkLayer().maxAcceptData());
-    postAllReceives();
-    return parameters(privateData, RETRY_FOR_EVER, request);
+    createQueues(() -> answer(privateData, RETRY_FOR_EVER, request));
   }
 
   private LinkLayer linkLayer() {
@@ -99,13 +96,23 @@ public final class RawSession extends Session {
     }
   }
 
-  private void postAllReceives() {
+  private void createQueues(Runnable next) {
     // A foreign peer may serve no READs, so writes cannot be confirmed by one.
-    createQueues(0, receives, false);
-    slots = queues().allocate((long) receives * receiveBytes, Set.of(Access.LOCAL_WRITE));
+    createQueues(
+        0,
+        receives,
+        false,
+        () -> slots = queues().allocate((long) receives * receiveBytes, Set.of(Access.LOCAL_WRITE)),
+        () -> {
+          postAllReceives();
+          next.run();
+        });
+  }
+
+  private void postAllReceives() {
     for (int slot = 0; slot < receives; slot++) {
       if (!post(slot)) {
-        throw queues().queuePair.postFailure();
+        throw queues().queuePair().postFailure();
       }
     }
   }
@@ -115,7 +122,7 @@ public final class RawSession extends Session {
         .clear()
         .receive(queues().idBase | RequestIds.RECEIVE | slot)
         .buffer(requireNonNull(slots).region(), (long) slot * receiveBytes, receiveBytes);
-    int taken = queues().queuePair.post(batch);
+    int taken = queues().queuePair().post(batch);
     posted += taken;
     return taken == 1;
   }
@@ -144,7 +151,14 @@ public final class RawSession extends Session {
     }
     if (hasOpened()) {
       onArrival.run();
-    } else if (!isInitiator() && !isEnding()) {
+    } else {
+      openIfHeard();
+    }
+  }
+
+  /** An acceptor's first message may overtake the event that says that it is connected. */
+  private void openIfHeard() {
+    if (state() == SessionState.CONNECTING && !isInitiator() && !isBusy() && hasArrival()) {
       announceOpen();
     }
   }
@@ -161,7 +175,7 @@ public final class RawSession extends Session {
     Filled oldest = filled.removeFirst();
     Arrival arrival = copy(oldest);
     if (!isEnding() && !post(oldest.slot())) {
-      onRefused(queues().queuePair.postFailure());
+      onRefused(queues().queuePair().postFailure());
     }
     return arrival;
   }
@@ -192,6 +206,7 @@ public final class RawSession extends Session {
   /** Arrivals wait for their subscriber, even past the end. */
   @Override
   boolean deliverArrivals() {
+    openIfHeard();
     return true;
   }
 

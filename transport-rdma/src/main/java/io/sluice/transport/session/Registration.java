@@ -31,7 +31,7 @@ public final class Registration {
   public void release() {
     if (--holds == 0) {
       // Nothing may be closed while completions are being polled.
-      owner.poller.execute(() -> owner.deregister(this));
+      owner.poller.execute(() -> owner.release(this));
     }
   }
 }

@@ -35,6 +35,8 @@ public enum SessionState {
   ENDING,
   /** As {@link #ENDING}, but nothing more is delivered, since it could follow a gap or a lie. */
   ABORTING,
+  /** Its queue pair and memory are being freed, perhaps on another thread. */
+  FREEING,
   CLOSED;
 
   @SuppressWarnings("EnumOrdinal") // The order of the list is the order of a life.

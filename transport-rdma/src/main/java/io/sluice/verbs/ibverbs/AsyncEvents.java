@@ -4,10 +4,8 @@ import io.sluice.verbs.AsyncEvent;
 import io.sluice.verbs.ibverbs.VerbsAbi.Async;
 import io.sluice.verbs.ibverbs.VerbsAbi.Context;
 import java.lang.foreign.Arena;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * Routes a context's async events. They come through one descriptor for the whole process, so
@@ -18,25 +16,18 @@ final class AsyncEvents {
   private final Libraries libraries;
   private final long context;
   private final Map<Long, Resource> objects = new ConcurrentHashMap<>();
-  private final List<HardwareDevice> devices = new CopyOnWriteArrayList<>();
+  private final Nic nic;
 
-  AsyncEvents(Libraries libraries, long context) {
-    this.libraries = libraries;
-    this.context = context;
+  AsyncEvents(Nic nic) {
+    this.nic = nic;
+    libraries = nic.libraries;
+    context = nic.context;
     descriptor = Context.ASYNC_FD.get(context);
     libraries.setNonBlocking(descriptor);
   }
 
-  void watch(HardwareDevice device) {
-    devices.add(device);
-  }
-
   void watch(Resource object) {
     objects.put(object.pointer, object);
-  }
-
-  void forget(HardwareDevice device) {
-    devices.remove(device);
   }
 
   /** Leaves alone another thread's object that has since been given the same address. */
@@ -67,7 +58,7 @@ final class AsyncEvents {
 
   private void route(AsyncEvent.Type type, long event) {
     switch (type) {
-      case DEVICE_FATAL -> broadcast(type, 0);
+      case DEVICE_FATAL -> nic.broadcast(type, 0);
       case PORT_ACTIVE,
           PORT_ERR,
           LID_CHANGE,
@@ -75,19 +66,13 @@ final class AsyncEvents {
           SM_CHANGE,
           CLIENT_REREGISTER,
           GID_CHANGE ->
-          broadcast(type, Async.PORT_NUM.get(event));
+          nic.broadcast(type, Async.PORT_NUM.get(event));
       default -> {
         Resource object = objects.get(Async.OBJECT.get(event));
         if (object != null) {
           object.fabric.raise(new AsyncEvent(type, object, 0));
         }
       }
-    }
-  }
-
-  private void broadcast(AsyncEvent.Type type, int port) {
-    for (HardwareDevice device : devices) {
-      device.fabric.raise(new AsyncEvent(type, device, port));
     }
   }
 }

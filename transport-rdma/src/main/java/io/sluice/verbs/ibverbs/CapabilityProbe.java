@@ -21,6 +21,9 @@ final class CapabilityProbe {
   /** The limit of MANA, whose driver long reported none. */
   private static final int UNREPORTED_MESSAGE_BYTES = 16 << 20;
 
+  /** How many queue pairs can have all their READs, on a card whose READs share one pool. */
+  private static final int POOL_SHARES = 1024;
+
   private final Nic nic;
   private final Libraries libraries;
   private final Set<Feature> features = EnumSet.noneOf(Feature.class);
@@ -45,6 +48,10 @@ final class CapabilityProbe {
       int reads =
           Math.min(
               DeviceAttr.MAX_QP_RD_ATOM.get(device), DeviceAttr.MAX_QP_INIT_RD_ATOM.get(device));
+      int pool = DeviceAttr.MAX_RES_RD_ATOM.get(device);
+      if (pool > 0) {
+        reads = Math.min(reads, Math.max(1, pool / POOL_SHARES));
+      }
       if (link == LinkLayer.EFA) {
         depth = Math.min(EfaAttr.MAX_SQ_WR.get(efa), EfaAttr.MAX_RQ_WR.get(efa));
         buffers = Math.min(EfaAttr.MAX_SQ_SGE.get(efa), EfaAttr.MAX_RQ_SGE.get(efa));
@@ -101,8 +108,10 @@ final class CapabilityProbe {
     addIf(Feature.SEND_INVALIDATE, typeTwo);
     addIf(Feature.SHARED_RECEIVE_QUEUE, DeviceAttr.MAX_SRQ.get(device) > 0);
     addIf(Feature.MANUAL_CONNECTION, !iwarp);
-    addIf(Feature.DATAGRAM, !iwarp);
-    addIf(Feature.MULTICAST, !iwarp && DeviceAttr.MAX_MCAST_GRP.get(device) > 0);
+    addIf(Feature.DATAGRAM, !iwarp && nic.provider.hasDatagrams());
+    addIf(
+        Feature.MULTICAST,
+        features.contains(Feature.DATAGRAM) && DeviceAttr.MAX_MCAST_GRP.get(device) > 0);
   }
 
   private void addProbedFeatures(LinkLayer link, Arena arena) {

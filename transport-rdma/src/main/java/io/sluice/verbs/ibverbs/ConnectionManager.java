@@ -1,7 +1,5 @@
 package io.sluice.verbs.ibverbs;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.verbs.Address;
 import io.sluice.verbs.ConnectionEvent;
 import io.sluice.verbs.Endpoint;
@@ -17,10 +15,10 @@ import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -29,11 +27,16 @@ final class ConnectionManager {
   final IbverbsFabric fabric;
   private final Libraries libraries;
   private final long channel;
-  private final Map<Long, HardwareEndpoint> endpoints = new HashMap<>();
-  private final Map<Long, HardwareListener> listeners = new HashMap<>();
+
+  /** A channel that is never read, on which ids wait while other threads use them. */
+  private final long siding;
+
+  // Another thread may close an endpoint, or raise its event.
+  private final Map<Long, HardwareEndpoint> endpoints = new ConcurrentHashMap<>();
+  private final Map<Long, HardwareListener> listeners = new ConcurrentHashMap<>();
   // Results that librdmacm returned from the call itself. They are reported as events, so that
   // callers see one way for a step to end. At most one per endpoint.
-  private final Queue<ConnectionEvent> pending = new ArrayDeque<>();
+  private final Queue<ConnectionEvent> pending = new ConcurrentLinkedQueue<>();
 
   ConnectionManager(IbverbsFabric fabric) {
     this.fabric = fabric;
@@ -49,6 +52,13 @@ final class ConnectionManager {
           : libraries.failure("open the connection manager", "rdma_create_event_channel", errno);
     }
     libraries.setNonBlocking(descriptor());
+    try {
+      siding =
+          libraries.create("open the connection manager", NativeFunction.RDMA_CREATE_EVENT_CHANNEL);
+    } catch (VerbsException e) {
+      libraries.call(NativeFunction.RDMA_DESTROY_EVENT_CHANNEL, channel);
+      throw e;
+    }
   }
 
   int descriptor() {
@@ -152,6 +162,20 @@ final class ConnectionManager {
     return endpoint;
   }
 
+  /**
+   * Moves an id, with its unread events, to the siding or back. librdmacm touches the queue pair as
+   * it reads an event, so holding them back any later would not do.
+   */
+  void move(HardwareEndpoint endpoint, boolean aside) {
+    int errno =
+        libraries.attempt(
+            NativeFunction.RDMA_MIGRATE_ID, endpoint.live(), aside ? siding : channel);
+    if (errno != 0) {
+      // Only an id that the kernel has destroyed, with its device, cannot be moved.
+      raise(endpoint, ConnectionEvent.Type.DEVICE_REMOVAL, errno);
+    }
+  }
+
   void forget(HardwareEndpoint endpoint) {
     endpoints.remove(endpoint.pointer);
     listeners.remove(endpoint.pointer);
@@ -198,7 +222,11 @@ final class ConnectionManager {
     long id = CmEvent.ID.get(event);
     boolean request = type == ConnectionEvent.Type.CONNECT_REQUEST;
     long known = request ? CmEvent.LISTEN_ID.get(event) : id;
-    HardwareEndpoint endpoint = requireNonNull(endpoints.get(known));
+    HardwareEndpoint endpoint = endpoints.get(known);
+    if (endpoint == null) {
+      // Its device is gone, so it could not be moved aside, and another thread is closing it.
+      return null;
+    }
     return ConnectionEvents.read(
         event, type, request ? track(id, endpoint.type, null, 0) : endpoint, listeners.get(known));
   }
@@ -210,5 +238,6 @@ final class ConnectionManager {
 
   void close() {
     libraries.call(NativeFunction.RDMA_DESTROY_EVENT_CHANNEL, channel);
+    libraries.call(NativeFunction.RDMA_DESTROY_EVENT_CHANNEL, siding);
   }
 }

@@ -61,6 +61,8 @@ final class Errno {
     } else if (errno == EFAULT) {
       return "The memory must be mapped, and writable if the device may write it. A file mapped"
           + " for writing can be pinned only on tmpfs or hugetlbfs.";
+    } else if (errno == EIO) {
+      return "The device failed or was removed. The kernel's log (dmesg) may say more.";
     } else if (isOneOf(errno, ENOMEM, EPERM)) {
       return lockedMemoryRemedy(libraries);
     }

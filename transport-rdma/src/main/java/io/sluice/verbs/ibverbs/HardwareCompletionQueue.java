@@ -30,7 +30,7 @@ final class HardwareCompletionQueue extends Resource implements CompletionQueue 
   private boolean ruined;
 
   HardwareCompletionQueue(HardwareDevice device, long pointer, boolean isExtended) {
-    super(device.fabric, "completion queue", pointer, List.of());
+    super(device.fabric, "completion queue", pointer, List.of(device));
     this.device = device;
     Nic nic = device.nic;
     capacity = Cq.CQE.get(pointer);

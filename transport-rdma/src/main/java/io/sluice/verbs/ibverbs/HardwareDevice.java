@@ -14,32 +14,29 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
-import org.agrona.collections.Long2ObjectHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One fabric's view of a {@link Nic}, with a completion channel of its own. */
-final class HardwareDevice implements Device {
-  final IbverbsFabric fabric;
+final class HardwareDevice extends Resource implements Device {
   final Nic nic;
-  private final Libraries libraries;
-  private final long channel;
   private final int vector;
   private final FastCall getEvent;
   private final FastCall acknowledge;
-  private final Long2ObjectHashMap<HardwareCompletionQueue> queues = new Long2ObjectHashMap<>();
+
+  /** Replaced whole, so that a wake-up can search it while another thread makes a queue. */
+  private volatile HardwareCompletionQueue[] queues = {};
+
   private final MemorySegment results = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG, 2);
 
-  HardwareDevice(IbverbsFabric fabric, Nic nic) {
-    this.fabric = fabric;
+  /** Takes over {@code channel}. Called through {@link Nic#openFor}. */
+  HardwareDevice(IbverbsFabric fabric, Nic nic, long channel) {
+    super(fabric, "device", channel, List.of());
     this.nic = nic;
-    libraries = nic.libraries;
     vector = nic.nextCompletionVector();
     getEvent = libraries.withoutErrno(NativeFunction.IBV_GET_CQ_EVENT);
     acknowledge = libraries.withoutErrno(NativeFunction.IBV_ACK_CQ_EVENTS);
-    channel =
-        libraries.create("open " + nic.name, NativeFunction.IBV_CREATE_COMP_CHANNEL, nic.context);
     libraries.setNonBlocking(completionDescriptor());
-    nic.asyncEvents.watch(this);
   }
 
   @Override
@@ -54,7 +51,7 @@ final class HardwareDevice implements Device {
 
   @Override
   public List<Port> ports() {
-    fabric.checkOpen();
+    checkOpen();
     return nic.ports();
   }
 
@@ -67,7 +64,7 @@ final class HardwareDevice implements Device {
 
   @Override
   public ProtectionDomain allocateDomain() {
-    fabric.checkOpen();
+    checkOpen();
     return new HardwareDomain(
         this,
         libraries.create("allocate a protection domain", NativeFunction.IBV_ALLOC_PD, nic.context));
@@ -76,10 +73,13 @@ final class HardwareDevice implements Device {
   @Override
   public CompletionQueue createCompletionQueue(int capacity) {
     String what = checkQueue(capacity);
-    return track(
-        libraries.create(
-            what, NativeFunction.IBV_CREATE_CQ, nic.context, capacity, 0, channel, vector),
-        false);
+    long queue =
+        libraries.call(NativeFunction.IBV_CREATE_CQ, nic.context, capacity, 0, pointer, vector);
+    if (queue == 0) {
+      throw libraries.failure(
+          what, "ibv_create_cq", nic.provider.completionQueueErrno(Downcall.errno()));
+    }
+    return track(queue, false);
   }
 
   @Override
@@ -87,22 +87,28 @@ final class HardwareDevice implements Device {
     capabilities().require(Feature.EXTENDED_POLL);
     String what = checkQueue(capacity);
     try (Arena arena = Arena.ofConfined()) {
-      long init = ExtendedPoll.attributes(arena, capabilities().linkLayer(), capacity, channel);
+      long init = ExtendedPoll.attributes(arena, capabilities().linkLayer(), capacity, pointer);
       VerbsAbi.CqInit.COMP_VECTOR.set(init, vector);
       long queue = nic.createExtended(ContextEx.CREATE_CQ_EX, init);
       return track(libraries.created(what, "ibv_create_cq_ex", queue), true);
     }
   }
 
-  private String checkQueue(int capacity) {
+  private void checkOpen() {
     fabric.checkOpen();
+    nic.checkPresent();
+  }
+
+  private String checkQueue(int capacity) {
+    checkOpen();
     checkSize("completions in a queue", capacity, 1, capabilities().maxCompletions());
     return "create a queue of " + capacity + " completions";
   }
 
-  private CompletionQueue track(long pointer, boolean extended) {
-    HardwareCompletionQueue queue = new HardwareCompletionQueue(this, pointer, extended);
-    queues.put(pointer, queue);
+  private synchronized CompletionQueue track(long created, boolean extended) {
+    HardwareCompletionQueue queue = new HardwareCompletionQueue(this, created, extended);
+    queues =
+        Stream.concat(Stream.of(queues), Stream.of(queue)).toArray(HardwareCompletionQueue[]::new);
     return queue;
   }
 
@@ -126,28 +132,37 @@ final class HardwareDevice implements Device {
     }
   }
 
-  void forget(HardwareCompletionQueue queue) {
-    queues.remove(queue.pointer);
+  synchronized void forget(HardwareCompletionQueue queue) {
+    queues =
+        Stream.of(queues)
+            .filter(other -> !other.equals(queue))
+            .toArray(HardwareCompletionQueue[]::new);
   }
 
   int completionDescriptor() {
-    return CompChannel.FD.get(channel);
+    return CompChannel.FD.get(pointer);
   }
 
   /** The next queue that has raised an event, now acknowledged; null if there is none. */
   @Nullable CompletionQueue nextCompletionEvent() {
     long out = results.address();
-    if (getEvent.call(channel, out, out + Struct.POINTER_SIZE) != 0) {
+    if (getEvent.call(pointer, out, out + Struct.POINTER_SIZE) != 0) {
       return null;
     }
     long queue = Struct.POINTER.get(out);
     acknowledge.call(queue, 1, 0);
-    return queues.get(queue);
+    for (HardwareCompletionQueue known : queues) {
+      if (known.pointer == queue) {
+        return known;
+      }
+    }
+    return null;
   }
 
-  void close() {
-    nic.asyncEvents.forget(this);
-    libraries.call(NativeFunction.IBV_DESTROY_COMP_CHANNEL, channel);
+  @Override
+  void destroy() {
+    libraries.call(NativeFunction.IBV_DESTROY_COMP_CHANNEL, pointer);
+    nic.forget(this);
   }
 
   @Override

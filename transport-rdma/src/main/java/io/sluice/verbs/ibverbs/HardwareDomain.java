@@ -20,6 +20,7 @@ import io.sluice.verbs.ibverbs.VerbsAbi.SrqAttr;
 import io.sluice.verbs.ibverbs.VerbsAbi.SrqInit;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
@@ -29,7 +30,7 @@ final class HardwareDomain extends Resource implements ProtectionDomain {
   private final Nic nic;
 
   HardwareDomain(HardwareDevice device, long pointer) {
-    super(device.fabric, "protection domain", pointer, List.of());
+    super(device.fabric, "protection domain", pointer, List.of(device));
     this.device = device;
     nic = device.nic;
   }
@@ -58,6 +59,12 @@ final class HardwareDomain extends Resource implements ProtectionDomain {
             NativeFunction.IBV_REG_MR_IOVA2, live(), memory.address(), length, address, flags);
     if (region == 0) {
       int errno = Downcall.errno();
+      if (errno == Errno.EINVAL && access.contains(Access.RELAXED_ORDERING)) {
+        // Drivers should ignore that flag, but mana's long refused it.
+        Set<Access> ordered = EnumSet.copyOf(access);
+        ordered.remove(Access.RELAXED_ORDERING);
+        return register(memory, ordered);
+      }
       String what = "register " + length + " bytes with " + access;
       throw libraries.failure(
           zeroBased ? what + ", which must start a page" : what, "ibv_reg_mr", errno);

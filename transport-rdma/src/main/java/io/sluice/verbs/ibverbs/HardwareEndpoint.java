@@ -42,6 +42,8 @@ final class HardwareEndpoint extends Resource implements Endpoint {
 
   private Phase phase;
   private @Nullable Address peer;
+  private boolean held;
+  private @Nullable HardwareDevice device;
   private @Nullable HardwareQueuePair pair;
   private @Nullable MulticastMemberships groups;
 
@@ -100,7 +102,21 @@ final class HardwareEndpoint extends Resource implements Endpoint {
 
   void onFirstPacket() {
     // Fails, harmlessly, if the connection is established by now.
-    libraries.call(NativeFunction.RDMA_NOTIFY, pointer, Codes.code(AsyncEvent.Type.COMM_EST));
+    if (!held) {
+      libraries.call(NativeFunction.RDMA_NOTIFY, pointer, Codes.code(AsyncEvent.Type.COMM_EST));
+    }
+  }
+
+  @Override
+  public void holdEvents() {
+    held = true;
+    manager.move(this, true);
+  }
+
+  @Override
+  public void releaseEvents() {
+    held = false;
+    manager.move(this, false);
   }
 
   @Override
@@ -109,7 +125,11 @@ final class HardwareEndpoint extends Resource implements Endpoint {
     if (context == 0) {
       throw invalid("The endpoint has no device yet. Wait for ADDR_RESOLVED.");
     }
-    return fabric.device(context);
+    if (device == null) {
+      device = fabric.device(context);
+      use(device);
+    }
+    return device;
   }
 
   @Override
@@ -165,15 +185,16 @@ final class HardwareEndpoint extends Resource implements Endpoint {
     expect(Phase.RESOLVED, "connect", "Connect once, after ROUTE_RESOLVED.");
     int errno =
         sendParameters(NativeFunction.RDMA_CONNECT, parameters, linkLayer().maxConnectData());
+    phase = Phase.CONNECTING;
     // siw opens its TCP connection within the call, and so fails here rather than with an event.
     if (Errno.isOneOf(errno, Errno.ECONNREFUSED, Errno.ECONNRESET)) {
       manager.raise(this, ConnectionEvent.Type.REJECTED, errno);
     } else if (Errno.isOneOf(errno, Errno.ETIMEDOUT, Errno.EHOSTUNREACH, Errno.ENETUNREACH)) {
       manager.raise(this, ConnectionEvent.Type.UNREACHABLE, errno);
-    } else {
+    } else if (errno != 0) {
+      phase = Phase.RESOLVED;
       libraries.check("connect to " + peerAddress(), NativeFunction.RDMA_CONNECT, errno);
     }
-    phase = Phase.CONNECTING;
   }
 
   @Override
@@ -346,7 +367,8 @@ final class HardwareEndpoint extends Resource implements Endpoint {
       pair.close();
     }
     leaveGroups();
-    destroyWith(NativeFunction.RDMA_DESTROY_ID);
+    // First, since a new id may get its address at once.
     manager.forget(this);
+    destroyWith(NativeFunction.RDMA_DESTROY_ID);
   }
 }

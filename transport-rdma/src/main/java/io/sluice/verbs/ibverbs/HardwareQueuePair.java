@@ -58,8 +58,7 @@ final class HardwareQueuePair extends Resource implements QueuePair {
     QueuePairSpec spec = origin.spec();
     FastCall post = nic.function(Context.POST_RECV, nic.context);
     receives =
-        new ReceiveQueue(
-            fabric.requestArea, post, pointer, spec.receiveDepth(), spec.maxBuffers(), failure);
+        new ReceiveQueue(fabric, post, pointer, spec.receiveDepth(), spec.maxBuffers(), failure);
     sharesReceives = spec.sharedReceives() != null;
     if (endpoint == null) {
       onState(QueuePairState.RESET);
@@ -123,6 +122,22 @@ final class HardwareQueuePair extends Resource implements QueuePair {
   public QueuePairState state() {
     try (Arena arena = Arena.ofConfined()) {
       return Codes.state(QpAttr.QP_STATE.get(query(arena, QpMask.STATE)));
+    } catch (VerbsException e) {
+      if (e.reason() != VerbsException.Reason.UNSUPPORTED) {
+        throw e;
+      }
+      // mana cannot be asked, but keeps this field.
+      return Codes.state(Qp.STATE.get(pointer));
+    }
+  }
+
+  /** After its connection, cxgb4 reports any of four states, and erdma may report none. */
+  @Override
+  public boolean hasFailed() {
+    try {
+      return sendError == null && state() != QueuePairState.READY_TO_SEND;
+    } catch (VerbsException deviceGone) {
+      return true;
     }
   }
 

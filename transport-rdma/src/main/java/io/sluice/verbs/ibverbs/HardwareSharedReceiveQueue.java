@@ -20,7 +20,7 @@ final class HardwareSharedReceiveQueue extends Resource implements SharedReceive
     Nic nic = device.nic;
     failure = new PostFailure(nic);
     FastCall post = nic.function(Context.POST_SRQ_RECV, nic.context);
-    receives = new ReceiveQueue(fabric.requestArea, post, pointer, depth, maxBuffers, failure);
+    receives = new ReceiveQueue(fabric, post, pointer, depth, maxBuffers, failure);
     nic.asyncEvents.watch(this);
   }
 

@@ -15,6 +15,7 @@ final class HardwareWindow extends Resource implements MemoryWindow {
   private static final int KEY_TAG = 0xff;
 
   private final HardwareDomain domain;
+  private final WorkRequestArea area = fabric.requestArea(1, SendWr.SIZE, 1);
   private final Type type;
   private final FastCall bindTypeOne;
   private int remoteKey;
@@ -53,7 +54,7 @@ final class HardwareWindow extends Resource implements MemoryWindow {
   }
 
   private boolean bindByCall(long pair, SendRequest request, PostFailure failure) {
-    long bind = fabric.requestArea.head();
+    long bind = area.head();
     MwBind.WR_ID.set(bind, request.id());
     MwBind.SEND_FLAGS.set(bind, SendQueue.flags(request) & ~SendWr.INLINE);
     write(MwBind.BIND_INFO.of(bind), request.binding());
@@ -69,7 +70,7 @@ final class HardwareWindow extends Resource implements MemoryWindow {
   private boolean bindByRequest(
       long pair, FastCall post, SendRequest request, PostFailure failure) {
     int newKey = (remoteKey & ~KEY_TAG) | ((remoteKey + 1) & KEY_TAG);
-    long at = fabric.requestArea.head();
+    long at = area.head();
     SendWr.WR_ID.set(at, request.id());
     SendWr.NEXT.set(at, 0);
     SendWr.SG_LIST.set(at, 0);
@@ -80,7 +81,7 @@ final class HardwareWindow extends Resource implements MemoryWindow {
     SendWr.BIND_MW.set(at, pointer);
     SendWr.BIND_RKEY.set(at, newKey);
     write(SendWr.BIND_INFO.of(at), request.binding());
-    if (fabric.requestArea.post(post, pair, 1, SendWr.NEXT, failure) == 0) {
+    if (area.post(post, pair, 1, SendWr.NEXT, failure) == 0) {
       return false;
     }
     // Providers name the window to the device by this field, which is the caller's to keep current.

@@ -39,13 +39,13 @@ public final class IbverbsFabric implements Fabric {
           HardwareSharedReceiveQueue.class,
           HardwareRegion.class,
           HardwareCompletionQueue.class,
-          HardwareDomain.class);
+          HardwareDomain.class,
+          HardwareDevice.class);
 
   final Libraries libraries;
   final RdmaOptions options;
-  final WorkRequestArea requestArea = new WorkRequestArea();
 
-  /** What is open. Any thread may add a region. */
+  /** What is open. Any thread may add to it. */
   final Set<Resource> resources = ConcurrentHashMap.newKeySet();
 
   private final NicRegistry registry;
@@ -56,6 +56,7 @@ public final class IbverbsFabric implements Fabric {
   // Filled by any fabric's thread. A set, so it holds at most one event of a kind per object.
   private final LinkedHashSet<AsyncEvent> asyncEvents = new LinkedHashSet<>();
   private volatile boolean hasAsyncEvents;
+  private WorkRequestArea requestArea = new WorkRequestArea(0);
   private boolean closed;
 
   private record PolledDevice(HardwareDevice device, int completionSlot, int asyncSlot) {}
@@ -113,7 +114,7 @@ public final class IbverbsFabric implements Fabric {
   private HardwareDevice openDevice(Nic nic) {
     HardwareDevice device = find(nic.context);
     if (device == null) {
-      device = new HardwareDevice(this, nic);
+      device = nic.openFor(this);
       devices.add(
           new PolledDevice(
               device,
@@ -160,6 +161,9 @@ public final class IbverbsFabric implements Fabric {
 
   private void checkServes(ServiceType type) {
     checkOpen();
+    if (devices.isEmpty() && devices().isEmpty()) {
+      throw registry.noDevice();
+    }
     Feature needed = QueuePairBuilder.featureOf(type);
     if (devices.stream().noneMatch(polled -> polled.device.capabilities().has(needed))) {
       devices.getFirst().device.capabilities().require(needed);
@@ -170,6 +174,17 @@ public final class IbverbsFabric implements Fabric {
   public Endpoint adopt(Endpoint.Detached endpoint) {
     checkOpen();
     return connections.adopt(Resource.cast(DetachedEndpoint.class, endpoint));
+  }
+
+  /** An area for a queue's posts. Any thread. */
+  synchronized WorkRequestArea requestArea(int requests, int requestBytes, int buffers) {
+    requestArea = requestArea.withRoomFor(requests, requestBytes, buffers);
+    return requestArea;
+  }
+
+  @Override
+  public boolean hasSlowVerbs() {
+    return true;
   }
 
   @Override
@@ -193,7 +208,20 @@ public final class IbverbsFabric implements Fabric {
       }
     }
     count += deliverAsyncEvents(handler);
+    closeRemovedDevices();
     return count + deliverConnectionEvents(handler);
+  }
+
+  private void closeRemovedDevices() {
+    for (int index = devices.size() - 1; index >= 0 && !closed; index--) {
+      PolledDevice polled = devices.get(index);
+      if (polled.device.nic.isRemoved() && !polled.device.isUsed()) {
+        devices.remove(index);
+        descriptors.remove(polled.completionSlot);
+        descriptors.remove(polled.asyncSlot);
+        polled.device.close();
+      }
+    }
   }
 
   private int deliverCompletionEvents(HardwareDevice device, EventHandler handler) {
@@ -278,7 +306,6 @@ public final class IbverbsFabric implements Fabric {
     // If the device refuses one, the fabric stays open: what is left still needs its channels.
     open.forEach(Resource::close);
     closed = true;
-    devices.forEach(polled -> polled.device.close());
     connections.close();
     descriptors.close();
   }

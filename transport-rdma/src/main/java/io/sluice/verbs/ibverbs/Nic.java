@@ -1,13 +1,16 @@
 package io.sluice.verbs.ibverbs;
 
+import io.sluice.verbs.AsyncEvent;
 import io.sluice.verbs.Capabilities;
 import io.sluice.verbs.Port;
+import io.sluice.verbs.VerbsException;
 import io.sluice.verbs.ibverbs.VerbsAbi.Context;
 import io.sluice.verbs.ibverbs.VerbsAbi.ContextEx;
 import io.sluice.verbs.ibverbs.VerbsAbi.DeviceAttr;
 import io.sluice.verbs.ibverbs.VerbsAbi.GidRow;
 import io.sluice.verbs.ibverbs.VerbsAbi.NicInfo;
 import io.sluice.verbs.ibverbs.VerbsAbi.PortAttr;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -18,6 +21,8 @@ import java.util.stream.LongStream;
 
 /** An open {@code ibv_context}. Every fabric shares it, so any thread may use it. */
 final class Nic {
+  private static final System.Logger LOG = System.getLogger("io.sluice.device");
+
   final Libraries libraries;
   final long context;
   final String name;
@@ -25,6 +30,8 @@ final class Nic {
   final Capabilities capabilities;
   final AsyncEvents asyncEvents;
   private final AtomicInteger vectorsTaken = new AtomicInteger();
+  private final List<HardwareDevice> users = new ArrayList<>();
+  private volatile boolean removed;
 
   Nic(Libraries libraries, long context) {
     this.libraries = libraries;
@@ -32,12 +39,68 @@ final class Nic {
     name = nameOf(Context.DEVICE.get(context));
     provider = Provider.of(libraries, context);
     capabilities = new CapabilityProbe(this).capabilities();
-    asyncEvents = new AsyncEvents(libraries, context);
+    asyncEvents = new AsyncEvents(this);
   }
 
   /** The name of an {@code ibv_device}. */
   static String nameOf(long device) {
     return Struct.string(NicInfo.NAME.of(device));
+  }
+
+  /** A view for {@code fabric}, which holds up the release of the context until it closes. */
+  synchronized HardwareDevice openFor(IbverbsFabric fabric) {
+    checkPresent();
+    long channel =
+        libraries.create("open " + name, NativeFunction.IBV_CREATE_COMP_CHANNEL, context);
+    users.add(new HardwareDevice(fabric, this, channel));
+    return users.getLast();
+  }
+
+  synchronized void forget(HardwareDevice user) {
+    users.remove(user);
+  }
+
+  /** Logs an event of the device or a port, and tells every fabric. */
+  synchronized void broadcast(AsyncEvent.Type type, int port) {
+    switch (type) {
+      case DEVICE_FATAL ->
+          LOG.log(
+              Level.ERROR,
+              "The RDMA device {0} {1}, and its connections end.",
+              name,
+              removed ? "was removed" : "failed");
+      case PORT_ERR ->
+          LOG.log(
+              Level.WARNING,
+              "Port {0} of {1} is down. Connections through it wait for it, up to their peerTimeout.",
+              port,
+              name);
+      case PORT_ACTIVE -> LOG.log(Level.INFO, "Port {0} of {1} is up.", port, name);
+      default -> LOG.log(Level.DEBUG, "Port {0} of {1} reports {2}.", port, name, type);
+    }
+    users.forEach(user -> user.fabric.raise(new AsyncEvent(type, user, port)));
+  }
+
+  /** Asks every fabric to let go of it, and returns whether all have. */
+  synchronized boolean onRemoved() {
+    if (!removed) {
+      removed = true;
+      broadcast(AsyncEvent.Type.DEVICE_FATAL, 0);
+    }
+    users.forEach(user -> user.fabric.wakeUp());
+    return users.isEmpty();
+  }
+
+  boolean isRemoved() {
+    return removed;
+  }
+
+  void checkPresent() {
+    if (isRemoved()) {
+      throw new VerbsException(
+          VerbsException.Reason.FAILED,
+          "The RDMA device " + name + " was removed. Restore it, then try again.");
+    }
   }
 
   /** The data-path function that {@code member} of {@code struct} points to. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The process's RDMA devices. librdmacm opens each once and hands that context to every connection,
- * so all fabrics share them, and they stay open until the process ends.
+ * so all fabrics share them, and each stays open until it is removed or the process ends.
  */
 final class NicRegistry {
   /** librdmacm leaves out a device that it cannot open, and does not say why. */
@@ -25,6 +25,7 @@ final class NicRegistry {
   final Libraries libraries;
   private final Map<Long, Nic> nics = new HashMap<>();
   private final Map<String, String> failures = new HashMap<>();
+  private final RemovalWatch removals = new RemovalWatch(this::release);
 
   NicRegistry(Libraries libraries) {
     this.libraries = libraries;
@@ -43,25 +44,48 @@ final class NicRegistry {
     if (list == 0) {
       return List.of();
     }
-    int known = nics.size();
+    List<Nic> present = new ArrayList<>();
+    long surplus = list;
+    for (long at = list, context;
+        (context = Struct.POINTER.get(at)) != 0;
+        at += Struct.POINTER_SIZE) {
+      // Each entry is a reference. A new device's is left out of what is freed, and holds it open.
+      if (nics.containsKey(context) || !open(context)) {
+        Struct.POINTER.set(surplus, context);
+        surplus += Struct.POINTER_SIZE;
+      }
+      Nic nic = nics.get(context);
+      if (nic != null && !nic.isRemoved()) {
+        present.add(nic);
+      }
+    }
+    Struct.POINTER.set(surplus, 0);
+    libraries.call(NativeFunction.RDMA_FREE_DEVICES, list);
+    return present;
+  }
+
+  private boolean open(long context) {
     try {
-      List<Nic> present = new ArrayList<>();
-      for (long at = list; Struct.POINTER.get(at) != 0; at += Struct.POINTER_SIZE) {
-        long context = Struct.POINTER.get(at);
-        try {
-          present.add(nics.computeIfAbsent(context, _ -> new Nic(libraries, context)));
-        } catch (VerbsException broken) {
-          failures.put(
-              Nic.nameOf(VerbsAbi.Context.DEVICE.get(context)),
-              String.valueOf(broken.getMessage()));
-        }
-      }
-      return present;
-    } finally {
-      // A list that brought a new device is kept: its reference is what holds the context open.
-      if (nics.size() == known) {
-        libraries.call(NativeFunction.RDMA_FREE_DEVICES, list);
-      }
+      Nic nic = new Nic(libraries, context);
+      nics.put(context, nic);
+      removals.add(nic);
+      return true;
+    } catch (VerbsException broken) {
+      failures.put(
+          Nic.nameOf(VerbsAbi.Context.DEVICE.get(context)), String.valueOf(broken.getMessage()));
+      return false;
+    }
+  }
+
+  /** Gives back the reference that {@link #nics} kept, in a list that librdmacm can free. */
+  private synchronized void release(Nic nic) {
+    // librdmacm closes a context only once a listing has shown it that the device is gone.
+    nics();
+    nics.remove(nic.context);
+    long list = libraries.call(NativeFunction.CALLOC, 2, Struct.POINTER_SIZE);
+    if (list != 0) {
+      Struct.POINTER.set(list, nic.context);
+      libraries.call(NativeFunction.RDMA_FREE_DEVICES, list);
     }
   }
 

@@ -4,6 +4,8 @@ import io.sluice.verbs.ibverbs.SystemAbi.PollFd;
 import io.sluice.verbs.ibverbs.SystemAbi.Timespec;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The descriptors that a fabric sleeps on, and an eventfd with which any thread can wake it. */
@@ -18,6 +20,7 @@ final class PollSet {
   private final int eventfd;
   private final MemorySegment scratch = Arena.ofAuto().allocate(Timespec.SIZE, Long.BYTES);
   private final AtomicBoolean signalled = new AtomicBoolean();
+  private final Queue<Integer> freeSlots = new ArrayDeque<>();
   private MemorySegment entries = MemorySegment.NULL;
   private int size;
   private boolean closed;
@@ -37,10 +40,20 @@ final class PollSet {
 
   /** Watches {@code descriptor}, and returns its slot. */
   int add(int descriptor) {
-    entries = Arena.ofAuto().allocate((size + 1L) * PollFd.SIZE, Long.BYTES).copyFrom(entries);
-    PollFd.FD.set(entry(size), descriptor);
-    PollFd.EVENTS.set(entry(size), PollFd.POLLIN);
-    return size++;
+    if (freeSlots.isEmpty()) {
+      entries = Arena.ofAuto().allocate((size + 1L) * PollFd.SIZE, Long.BYTES).copyFrom(entries);
+      freeSlots.add(size++);
+    }
+    int slot = freeSlots.remove();
+    PollFd.FD.set(entry(slot), descriptor);
+    PollFd.EVENTS.set(entry(slot), PollFd.POLLIN);
+    PollFd.REVENTS.set(entry(slot), 0);
+    return slot;
+  }
+
+  void remove(int slot) {
+    PollFd.FD.set(entry(slot), -1);
+    freeSlots.add(slot);
   }
 
   private long entry(int slot) {

@@ -72,6 +72,16 @@ record Provider(String name, int release) {
     return name.equals("rxe") ? Wc.WITH_INV | Wc.IP_CSUM_OK : Wc.WITH_INV;
   }
 
+  /** mana has no datagram queue pairs outside the kernel. */
+  boolean hasDatagrams() {
+    return !name.equals("mana");
+  }
+
+  /** erdma gives EIO for every completion queue that it cannot make, usually for want of memory. */
+  int completionQueueErrno(int errno) {
+    return name.equals("erdma") && errno == Errno.EIO ? Errno.ENOMEM : errno;
+  }
+
   /** siw accepts a traffic class, but never gives it to its socket. */
   boolean hasTrafficClass() {
     return !name.equals("siw");

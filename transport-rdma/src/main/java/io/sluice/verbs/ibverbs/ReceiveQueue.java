@@ -3,7 +3,6 @@ package io.sluice.verbs.ibverbs;
 import io.sluice.verbs.ReceiveBatch;
 import io.sluice.verbs.ReceiveRequest;
 import io.sluice.verbs.ibverbs.VerbsAbi.RecvWr;
-import io.sluice.verbs.ibverbs.VerbsAbi.Sge;
 
 /** Posts receives, to a queue pair or a shared queue. */
 final class ReceiveQueue {
@@ -15,19 +14,18 @@ final class ReceiveQueue {
   private final PostFailure failure;
 
   ReceiveQueue(
-      WorkRequestArea area,
+      IbverbsFabric fabric,
       FastCall post,
       long queue,
       int depth,
       int maxBuffers,
       PostFailure failure) {
-    this.area = area;
     this.post = post;
     this.queue = queue;
     this.depth = depth;
     this.maxBuffers = maxBuffers;
     this.failure = failure;
-    area.reserve(depth * (RecvWr.SIZE + (long) maxBuffers * Sge.SIZE));
+    area = fabric.requestArea(depth, RecvWr.SIZE, maxBuffers);
   }
 
   int post(ReceiveBatch batch) {

@@ -2,6 +2,7 @@ package io.sluice.verbs.ibverbs;
 
 import io.sluice.verbs.VerbsException;
 import io.sluice.verbs.VerbsException.Reason;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -14,7 +15,7 @@ abstract class Resource {
   final Libraries libraries;
   final long pointer;
   private final String kind;
-  private final List<Resource> used;
+  private final List<Resource> used = new ArrayList<>();
   private final AtomicInteger users = new AtomicInteger();
   private boolean closed;
 
@@ -22,10 +23,19 @@ abstract class Resource {
     this.fabric = fabric;
     this.kind = kind;
     this.pointer = pointer;
-    this.used = used;
     libraries = fabric.libraries;
-    used.forEach(other -> other.users.incrementAndGet());
+    used.forEach(this::use);
     fabric.resources.add(this);
+  }
+
+  /** Keeps {@code other} open for as long as this is. */
+  final void use(Resource other) {
+    used.add(other);
+    other.users.incrementAndGet();
+  }
+
+  final boolean isUsed() {
+    return users.get() > 0;
   }
 
   /** Frees the native object, or throws and leaves it as it was. */
@@ -57,7 +67,7 @@ abstract class Resource {
     if (closed) {
       return;
     }
-    if (users.get() > 0) {
+    if (isUsed()) {
       throw new VerbsException(
           Reason.BUSY, "The " + kind + " is still in use. Close what uses it first.");
     }

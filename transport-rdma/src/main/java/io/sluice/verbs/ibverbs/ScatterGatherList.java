@@ -15,6 +15,13 @@ final class ScatterGatherList {
     if (request.buffers() == 1) {
       return write(list, request, 0);
     }
+    if (request.buffers() == 0) {
+      // erdma takes a READ's first entry whether or not there is one.
+      Sge.ADDR.set(list, 0);
+      Sge.LENGTH.set(list, 0);
+      Sge.LKEY.set(list, 0);
+      return list + Sge.SIZE;
+    }
     long at = list;
     for (int index = 0; index < request.buffers(); index++) {
       at = write(at, request, index);

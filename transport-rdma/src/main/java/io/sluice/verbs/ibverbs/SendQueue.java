@@ -10,7 +10,6 @@ import io.sluice.verbs.ServiceType;
 import io.sluice.verbs.ibverbs.VerbsAbi.Context;
 import io.sluice.verbs.ibverbs.VerbsAbi.QpInit;
 import io.sluice.verbs.ibverbs.VerbsAbi.SendWr;
-import io.sluice.verbs.ibverbs.VerbsAbi.Sge;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +43,6 @@ final class SendQueue {
     this.pair = pair;
     this.failure = failure;
     Nic nic = domain.device.nic;
-    area = domain.fabric.requestArea;
     post = nic.function(Context.POST_SEND, nic.context);
     datagram = type == ServiceType.DATAGRAM;
     extended = QpInit.SEND_OPS_FLAGS.get(init) == 0 ? null : new ExtendedPost(nic, pair, datagram);
@@ -54,7 +52,7 @@ final class SendQueue {
     maxReadBuffers = nic.capabilities.maxReadBuffers();
     maxMessageBytes = nic.capabilities.maxMessageBytes();
     maxInlineBytes = QpInit.MAX_INLINE_DATA.get(init);
-    area.reserve(depth * (SendWr.SIZE + (long) maxBuffers * Sge.SIZE));
+    area = domain.fabric.requestArea(depth, SendWr.SIZE, maxBuffers);
   }
 
   /** The operations that such a queue pair can chain, as bits. Binds are posted singly. */

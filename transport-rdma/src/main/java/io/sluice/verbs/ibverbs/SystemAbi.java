@@ -62,6 +62,7 @@ final class SystemAbi {
   interface Files {
     int F_SETFL = constant("F_SETFL", 4);
     int O_NONBLOCK = constant("O_NONBLOCK", 2048);
+    int O_CLOEXEC = constant("O_CLOEXEC", 524288);
     int EFD_NONBLOCK = constant("EFD_NONBLOCK", 2048);
     int EFD_CLOEXEC = constant("EFD_CLOEXEC", 524288);
   }

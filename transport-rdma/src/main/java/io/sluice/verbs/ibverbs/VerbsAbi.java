@@ -19,6 +19,7 @@ final class VerbsAbi {
     Struct STRUCT = new Struct("struct ibv_device");
     U32 TRANSPORT_TYPE = STRUCT.u32("transport_type", 20);
     Part NAME = STRUCT.part("name", 24);
+    Part DEV_PATH = STRUCT.part("dev_path", 152);
     int IWARP = constant("IBV_TRANSPORT_IWARP", 1);
   }
 
@@ -33,6 +34,7 @@ final class VerbsAbi {
     U64 POST_SRQ_RECV = STRUCT.u64("ops.post_srq_recv", 168);
     U64 POST_SEND = STRUCT.u64("ops.post_send", 208);
     U64 POST_RECV = STRUCT.u64("ops.post_recv", 216);
+    U32 CMD_FD = STRUCT.u32("cmd_fd", 264);
     U32 ASYNC_FD = STRUCT.u32("async_fd", 268);
     U32 NUM_COMP_VECTORS = STRUCT.u32("num_comp_vectors", 272);
     U64 ABI_COMPAT = STRUCT.u64("abi_compat", 320 + MUTEX_EXCESS);
@@ -57,6 +59,7 @@ final class VerbsAbi {
     U32 MAX_SGE_RD = STRUCT.u32("max_sge_rd", 124);
     U32 MAX_CQE = STRUCT.u32("max_cqe", 132);
     U32 MAX_QP_RD_ATOM = STRUCT.u32("max_qp_rd_atom", 144);
+    U32 MAX_RES_RD_ATOM = STRUCT.u32("max_res_rd_atom", 152);
     U32 MAX_QP_INIT_RD_ATOM = STRUCT.u32("max_qp_init_rd_atom", 156);
     U32 ATOMIC_CAP = STRUCT.u32("atomic_cap", 164);
     U32 MAX_MCAST_GRP = STRUCT.u32("max_mcast_grp", 188);
@@ -244,6 +247,7 @@ final class VerbsAbi {
   interface Qp {
     Struct STRUCT = new Struct("struct ibv_qp");
     U32 QP_NUM = STRUCT.u32("qp_num", 52);
+    U32 STATE = STRUCT.u32("state", 56);
   }
 
   interface QpInit {

@@ -5,20 +5,25 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * Where work requests are laid out for a post. A provider copies them during the call, so one area,
- * always in cache, serves all of a fabric's queues.
+ * always in cache, serves all of a fabric's queues that fit it.
  */
 final class WorkRequestArea {
   private static final int CACHE_LINE = 64;
 
-  private MemorySegment memory = MemorySegment.NULL;
-  private long address;
+  private final MemorySegment memory;
+  private final long address;
 
-  /** Makes room for {@code bytes} of requests. Called when a queue is made, never in a post. */
-  void reserve(long bytes) {
-    if (memory.byteSize() < CACHE_LINE + bytes) {
-      memory = Arena.ofAuto().allocate(CACHE_LINE + bytes, CACHE_LINE);
-      address = memory.address();
-    }
+  WorkRequestArea(long bytes) {
+    memory = Arena.ofAuto().allocate(CACHE_LINE + bytes, CACHE_LINE);
+    address = memory.address();
+  }
+
+  /** This area if it has room for such requests, and otherwise a larger one. */
+  WorkRequestArea withRoomFor(int requests, int requestBytes, int buffers) {
+    long bytes = requests * (requestBytes + (long) Math.max(1, buffers) * VerbsAbi.Sge.SIZE);
+    return CACHE_LINE + bytes <= memory.byteSize()
+        ? this
+        : new WorkRequestArea(Math.max(bytes, 2 * memory.byteSize()));
   }
 
   /** The {@code bad_wr} out parameter, in which a provider names the request that it refused. */

@@ -31,6 +31,7 @@ class AbiTest {
       #include <string.h>
       #include <sys/eventfd.h>
       #include <sys/resource.h>
+      #include <stdlib.h>
       #include <unistd.h>
       """;
 

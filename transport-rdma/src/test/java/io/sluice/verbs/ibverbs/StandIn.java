@@ -3,6 +3,8 @@ package io.sluice.verbs.ibverbs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.verbs.AsyncEvent;
+import io.sluice.verbs.ConnectionEvent;
+import io.sluice.verbs.EventHandler;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.QueuePair;
@@ -55,6 +57,23 @@ record StandIn(NicRegistry registry, SymbolLookup symbols) {
     QueuePair pair = domain.createQueuePair(ServiceType.RELIABLE, spec);
     pair.modify(QueuePairState.READY_TO_SEND, QueuePairAttributes.datagram(1, 0));
     return pair;
+  }
+
+  static List<AsyncEvent> events(Fabric fabric) {
+    List<AsyncEvent> events = new ArrayList<>();
+    fabric.pollEvents(
+        new EventHandler() {
+          @Override
+          public void onConnectionEvent(ConnectionEvent event) {
+            throw new AssertionError(event);
+          }
+
+          @Override
+          public void onAsyncEvent(AsyncEvent event) {
+            events.add(event);
+          }
+        });
+    return events;
   }
 
   void raise(AsyncEvent.Type type, long pair) {

@@ -5,6 +5,7 @@ import static io.sluice.verbs.VerbsException.Reason.LIMIT_REACHED;
 import static io.sluice.verbs.VerbsException.Reason.NO_DEVICE;
 import static io.sluice.verbs.VerbsException.Reason.UNSUPPORTED;
 import static io.sluice.verbs.ibverbs.LoadingTest.assertRefused;
+import static io.sluice.verbs.ibverbs.StandIn.events;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,7 +15,6 @@ import io.sluice.verbs.AsyncEvent;
 import io.sluice.verbs.Capabilities;
 import io.sluice.verbs.Completion;
 import io.sluice.verbs.CompletionQueue;
-import io.sluice.verbs.ConnectionEvent;
 import io.sluice.verbs.Device;
 import io.sluice.verbs.EventHandler;
 import io.sluice.verbs.Fabric;
@@ -175,23 +175,6 @@ class StandInTest {
 
       assertThat(events(fabric)).isEmpty();
     }
-  }
-
-  private static List<AsyncEvent> events(Fabric fabric) {
-    List<AsyncEvent> events = new ArrayList<>();
-    fabric.pollEvents(
-        new EventHandler() {
-          @Override
-          public void onConnectionEvent(ConnectionEvent event) {
-            throw new AssertionError(event);
-          }
-
-          @Override
-          public void onAsyncEvent(AsyncEvent event) {
-            events.add(event);
-          }
-        });
-    return events;
   }
 
   @Test
