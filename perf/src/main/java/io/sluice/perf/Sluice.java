@@ -3,8 +3,11 @@ package io.sluice.perf;
 import io.sluice.perf.bench.ServeCommand;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Quantities;
+import io.sluice.perf.cli.Version;
 import io.sluice.perf.compare.CompareCommand;
 import io.sluice.perf.demo.DemoCommand;
+import io.sluice.perf.devices.DevicesCommand;
+import io.sluice.perf.doctor.DoctorCommand;
 import io.sluice.perf.files.FileNames;
 import io.sluice.perf.measure.PingCommand;
 import io.sluice.perf.measure.ReportCommand;
@@ -18,12 +21,10 @@ import io.sluice.verbs.Scheme;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExecutionException;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -37,7 +38,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     name = "sluice",
     description = "Reactive messaging over RDMA, shared memory and TCP.",
     mixinStandardHelpOptions = true,
-    versionProvider = Sluice.Version.class,
+    versionProvider = Version.class,
     scope = ScopeType.INHERIT,
     showDefaultValues = true,
     sortOptions = false,
@@ -45,6 +46,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       DemoCommand.class,
       DevicesCommand.class,
+      DoctorCommand.class,
       ServeCommand.class,
       PingCommand.class,
       SweepCommand.class,
@@ -154,13 +156,5 @@ public final class Sluice {
       failure.printStackTrace(command.getErr());
     }
     return ExitCode.SOFTWARE;
-  }
-
-  static final class Version implements IVersionProvider {
-    @Override
-    public String[] getVersion() {
-      String version = Sluice.class.getPackage().getImplementationVersion();
-      return new String[] {"sluice " + Objects.requireNonNullElse(version, "(unpackaged)")};
-    }
   }
 }

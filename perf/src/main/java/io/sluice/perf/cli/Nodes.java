@@ -34,7 +34,7 @@ public final class Nodes {
       paramLabel = "spin|sleep",
       showDefaultValue = Visibility.NEVER,
       description =
-          "What the poller does with no work. Spinning is quicker, and takes a core. By default send and recv sleep, and the others spin.")
+          "What the poller does with no work. Spinning is quicker, and takes a core. By default send, recv and doctor sleep, and the others spin.")
   private Settings.Idle idle;
 
   @Option(
@@ -77,8 +77,12 @@ public final class Nodes {
 
   /** A node with one poller for each device. */
   public Node create() {
-    Settings.Builder settings =
-        Settings.builder().idle(idle).pollers(1).maxMessageBytes(MAX_MESSAGE_BYTES);
+    return create(Settings.builder());
+  }
+
+  /** The same, with further settings of the command's own. */
+  public Node create(Settings.Builder settings) {
+    settings.idle(idle).pollers(1).maxMessageBytes(MAX_MESSAGE_BYTES);
     Optional.ofNullable(localAddress).ifPresent(settings::localAddress);
     Optional.ofNullable(trafficClass).ifPresent(settings::trafficClass);
     Optional.ofNullable(ackTimeout).ifPresent(settings::ackTimeout);
