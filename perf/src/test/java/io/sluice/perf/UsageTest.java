@@ -30,6 +30,12 @@ class UsageTest {
         "stream shm://x --ack-timeout 0 | ackTimeout is 0",
         "send shm://x --local-address 1.2.3.4.5 | --local-address",
         "recv sim://x | stays inside one JVM",
+        "doctor nowhere | Malformed address",
+        "doctor --timeout 0 | --timeout must be",
+        "doctor --retry-count 8 | retryCount is 8",
+        "doctor --secret-file absent | absent: No such file",
+        "doctor --secret-file /dev/null | secret",
+        "doctor --secret-file /dev/zero | at most 1024 bytes",
         "sweep shm://x | --p99",
         "report | FILE",
         "pnig shm://x | Choose from demo"
