@@ -64,7 +64,8 @@ final class DeviceCheck {
     }
     String firmware = device.at("fw_ver").text();
     return Check.DEVICE.ok(
-        found.capabilities().linkLayer()
+        "It opens, as "
+            + found.capabilities().linkLayer()
             + driverOf(device)
             + (firmware.isEmpty() ? "" : ", firmware " + firmware)
             + ".");

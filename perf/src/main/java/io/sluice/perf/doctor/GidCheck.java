@@ -15,7 +15,11 @@ final class GidCheck {
   private GidCheck() {}
 
   static Finding run(RdmaPort port) {
-    return port.linkLayer() == LinkLayer.ROCE ? ofRoce(port) : ofInterfaces(port);
+    return switch (port.linkLayer()) {
+      case ROCE -> ofRoce(port);
+      case INFINIBAND, IWARP -> ofInterfaces(port);
+      case EFA -> Check.GID.skipped("It is neither InfiniBand nor Ethernet.");
+    };
   }
 
   private static Finding ofRoce(RdmaPort port) {

@@ -32,8 +32,9 @@ final class MtuCheck {
                               + netdev.name()
                               + ", to which TCP fits its segments."))
               .toList();
-      case INFINIBAND, EFA ->
+      case INFINIBAND ->
           List.of(Check.MTU.ok(activeMtu + ". The subnet manager picks each path's."));
+      case EFA -> List.of();
     };
   }
 

@@ -87,7 +87,7 @@ final class PeerChecks {
   private void attempt(Check check, Supplier<String> work, Supplier<String> progress) {
     Finding finding =
         failed != null
-            ? check.skipped("The check of " + failed.label() + " failed.")
+            ? check.skipped("Not tried, because " + failed.label() + " failed.")
             : limit.run(
                 () -> check.ok(work.get()),
                 e ->

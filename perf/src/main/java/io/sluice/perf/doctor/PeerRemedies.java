@@ -54,7 +54,7 @@ final class PeerRemedies {
     }
     return switch (check) {
       case LARGE_MESSAGES ->
-          "When only large packets are lost, the MTUs differ. Give both hosts' interfaces the same one, and every switch between them at least that. 'ping -M do -s SIZE "
+          "If the server still runs, the likely cause is that the MTUs differ. Give both hosts' interfaces the same one, and every switch between them at least that. 'ping -M do -s SIZE "
               + address.name()
               + "' finds the largest that passes.";
       case READ, WRITE ->

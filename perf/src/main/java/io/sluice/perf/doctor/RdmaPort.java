@@ -50,9 +50,11 @@ record RdmaPort(Host host, KernelFile device, KernelFile folder, List<GidEntry> 
     if (device.at("node_type").label().equals("RNIC")) {
       return LinkLayer.IWARP;
     }
-    return folder.at("link_layer").text().equals("Ethernet")
-        ? LinkLayer.ROCE
-        : LinkLayer.INFINIBAND;
+    return switch (folder.at("link_layer").text()) {
+      case "Ethernet" -> LinkLayer.ROCE;
+      case "InfiniBand" -> LinkLayer.INFINIBAND;
+      default -> LinkLayer.EFA;
+    };
   }
 
   /** The GIDs of a RoCE port that stand for an address that was given to it. */

@@ -35,7 +35,7 @@ record TimeLimit(Duration duration) {
   private static <T> T attempt(Callable<T> work, Function<Throwable, T> onFailure) {
     try {
       return work.call();
-    } catch (Exception e) {
+    } catch (Exception | LinkageError e) {
       return onFailure.apply(Exceptions.unwrap(e));
     }
   }

@@ -5,6 +5,7 @@ import static io.sluice.perf.doctor.Finding.Status.OK;
 import static io.sluice.perf.doctor.Finding.Status.SKIPPED;
 import static io.sluice.perf.doctor.Finding.Status.WARNING;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.sluice.Connection;
 import io.sluice.Counter;
@@ -13,6 +14,7 @@ import io.sluice.perf.doctor.Finding.Status;
 import io.sluice.verbs.Feature;
 import io.sluice.verbs.LinkLayer;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -95,6 +97,7 @@ class HostChecksTest {
   @Test
   void aDeviceWithoutReliableConnections() throws IOException {
     fake.addCard(0, LinkLayer.ROCE);
+    fake.write(PORT + "link_layer", "Unknown");
     fake.list("mlx5_0", LinkLayer.EFA, 4096, Feature.DATAGRAM);
     expectOnly(Check.DEVICE, FAILED, "no reliable connections", "tcp://");
   }
@@ -277,6 +280,25 @@ class HostChecksTest {
       assertThat(findings.getLast().check()).isEqualTo(Check.MEMLOCK);
     } finally {
       driver.complete(null);
+    }
+  }
+
+  @Test
+  void aDeviceThatHangsDoesNotHoldUpTheOthers() throws Exception {
+    fake.addCard(0, LinkLayer.ROCE);
+    fake.addCard(1, LinkLayer.ROCE);
+    Path state = fake.remove(PORT + "state");
+    assertThat(new ProcessBuilder("mkfifo", state.toString()).start().waitFor()).isZero();
+    try {
+      assertThat(
+              new HostChecks(fake.host(), new TimeLimit(Duration.ofSeconds(1)))
+                  .run(() -> fake.listing)
+                  .findings())
+          .filteredOn(finding -> finding.status() != OK)
+          .extracting(Finding::subject, Finding::status, Finding::detail)
+          .containsExactly(tuple("mlx5_0", WARNING, "There was no answer within 1 s."));
+    } finally {
+      new RandomAccessFile(state.toFile(), "rw").close();
     }
   }
 
