@@ -1,5 +1,6 @@
 package io.sluice.simulation;
 
+import io.sluice.fabrics.NicProfile;
 import io.sluice.verbs.LinkLayer;
 import java.util.List;
 import java.util.Optional;
@@ -39,11 +40,27 @@ final class SeedsExtension implements TestTemplateInvocationContextProvider {
       throw new ExtensionConfigurationException("A test needs at least 1 seed, not " + count + ".");
     }
     AtomicBoolean failed = new AtomicBoolean();
-    return replay
-        .map(LongStream::of)
-        .orElseGet(() -> LongStream.range(0, count))
+    List<NicProfile> nics = nics(test);
+    return LongStream.range(0, Math.multiplyExact(replay.isPresent() ? 1 : count, nics.size()))
         .takeWhile(_ -> !failed.get())
-        .mapToObj(seed -> new OneSeed(seed, test.profile(), replay.isPresent(), failed));
+        .mapToObj(
+            run -> {
+              NicProfile nic = nics.get((int) (run % nics.size()));
+              String where = test.nics().length == 0 ? "" : " on " + nic;
+              long seed = replay.orElse(run / nics.size());
+              return new OneSeed(seed, nic, where, replay.isPresent(), failed);
+            });
+  }
+
+  private static List<NicProfile> nics(SimulatedTest test) {
+    if (test.nics().length == 0) {
+      return List.of(NicProfile.of(test.profile()));
+    }
+    if (test.profile() != LinkLayer.ROCE) {
+      throw new ExtensionConfigurationException(
+          "A test has both profile and nics. Remove profile: each NIC has its own link layer.");
+    }
+    return List.of(test.nics());
   }
 
   private static Optional<Long> number(ExtensionContext context, String name) {
@@ -64,21 +81,23 @@ final class SeedsExtension implements TestTemplateInvocationContextProvider {
           LifecycleMethodExecutionExceptionHandler,
           AfterEachCallback {
     private final long seed;
-    private final LinkLayer profile;
+    private final NicProfile profile;
+    private final String where;
     private final boolean traced;
     private final AtomicBoolean failed;
     private @Nullable Simulation simulation;
 
-    OneSeed(long seed, LinkLayer profile, boolean traced, AtomicBoolean failed) {
+    OneSeed(long seed, NicProfile profile, String where, boolean traced, AtomicBoolean failed) {
       this.seed = seed;
       this.profile = profile;
+      this.where = where;
       this.traced = traced;
       this.failed = failed;
     }
 
     @Override
     public String getDisplayName(int invocation) {
-      return "seed " + seed;
+      return "seed " + seed + where;
     }
 
     @Override
@@ -110,7 +129,8 @@ final class SeedsExtension implements TestTemplateInvocationContextProvider {
       }
       failed.set(true);
       throw new AssertionError(
-          "Seed " + seed + " failed. Replay it with -Dsluice.seed=" + seed + ". " + thrown, thrown);
+          "Seed " + seed + where + " failed. Replay it with -Dsluice.seed=" + seed + ". " + thrown,
+          thrown);
     }
 
     @Override

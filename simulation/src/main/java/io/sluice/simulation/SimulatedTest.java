@@ -1,5 +1,6 @@
 package io.sluice.simulation;
 
+import io.sluice.fabrics.NicProfile;
 import io.sluice.verbs.LinkLayer;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
@@ -28,4 +29,10 @@ public @interface SimulatedTest {
 
   /** What the devices behave as: {@link LinkLayer#ROCE} or {@link LinkLayer#IWARP}. */
   LinkLayer profile() default LinkLayer.ROCE;
+
+  /**
+   * Runs every seed on each of these NICs. Each has its own link layer, so leave out {@link
+   * #profile}.
+   */
+  NicProfile[] nics() default {};
 }

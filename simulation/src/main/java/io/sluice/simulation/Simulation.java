@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.Node;
 import io.sluice.Settings;
+import io.sluice.fabrics.NicProfile;
 import io.sluice.fabrics.SimulatedNetwork;
 import io.sluice.internal.node.NodeSettings;
 import io.sluice.verbs.LinkLayer;
@@ -47,11 +48,16 @@ public final class Simulation implements AutoCloseable {
 
   /** A simulation of RoCE devices, whose links take 1 to 10 µs and have no limit on bandwidth. */
   public Simulation(long seed) {
-    this(seed, LinkLayer.ROCE);
+    this(seed, NicProfile.ROCE);
   }
 
   /** The same, with devices that behave as {@link LinkLayer#ROCE} or {@link LinkLayer#IWARP}. */
-  public Simulation(long seed, LinkLayer profile) {
+  public Simulation(long seed, LinkLayer linkLayer) {
+    this(seed, NicProfile.of(linkLayer));
+  }
+
+  /** The same, with devices that have the limits and refusals of {@code profile}. */
+  public Simulation(long seed, NicProfile profile) {
     this.seed = seed;
     seeds = new SplittableRandom(seed);
     random = seeds.split();

@@ -9,7 +9,6 @@ import io.sluice.softnic.tcp.SocketTransport;
 import io.sluice.softnic.tcp.TcpWire;
 import io.sluice.softnic.wire.Wire;
 import io.sluice.verbs.Fabric;
-import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.RdmaOptions;
 import io.sluice.verbs.Scheme;
 import io.sluice.verbs.VerbsException;
@@ -21,7 +20,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** Opens a {@link Fabric}. There is no fallback: each scheme gives its own device, or fails. */
 public final class Fabrics {
   private static final SimHost THIS_JVM =
-      new Network(0, System::nanoTime, LinkLayer.ROCE, true).host("jvm");
+      new Network(0, System::nanoTime, NicProfile.ROCE.model, true).host("jvm");
 
   private Fabrics() {}
 

@@ -27,15 +27,16 @@ public final class SimulatedNetwork {
    *
    * @param seed the source of all its chance
    * @param clock the time in nanoseconds
-   * @param profile what its NICs behave as: {@link LinkLayer#ROCE} or {@link LinkLayer#IWARP}
+   * @param profile what its NICs behave as
    */
-  public SimulatedNetwork(long seed, LongSupplier clock, LinkLayer profile) {
-    if (profile != LinkLayer.ROCE && profile != LinkLayer.IWARP) {
-      throw new IllegalArgumentException(
-          "There is no " + profile + " profile. Choose ROCE or IWARP.");
-    }
+  public SimulatedNetwork(long seed, LongSupplier clock, NicProfile profile) {
     Fabrics.checkJvmFlags();
-    network = new Network(seed, clock, profile, false);
+    network = new Network(seed, clock, profile.model, false);
+  }
+
+  /** The same, with the {@linkplain NicProfile#of plain profile} of a link layer. */
+  public SimulatedNetwork(long seed, LongSupplier clock, LinkLayer linkLayer) {
+    this(seed, clock, NicProfile.of(linkLayer));
   }
 
   /** Makes it behave as shm and tcp do, so that Sluice's own tests can simulate the wire port. */

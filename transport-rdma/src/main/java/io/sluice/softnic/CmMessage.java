@@ -59,8 +59,8 @@ record CmMessage(ServiceType type, int number, ConnectParameters parameters) {
         packet.getInt(offset + NUMBER),
         new ConnectParameters(
             data,
-            Math.min(terms & 0xff, SoftDevice.MAX_READS),
-            Math.min(terms >>> 8 & 0xff, SoftDevice.MAX_READS),
+            Math.min(terms & 0xff, NicModel.MAX_READS),
+            Math.min(terms >>> 8 & 0xff, NicModel.MAX_READS),
             terms >>> 16 & 0xff,
             terms >>> 24));
   }

@@ -39,7 +39,7 @@ final class ManualConnection implements PacketHandler {
                   + " READY_TO_SEND.")
               .formatted(now, next));
     }
-    check(wanted);
+    check(queuePair.fabric.device, wanted);
     QueuePairAttributes old = queuePair.attributes;
     QueuePairAttributes local = next == QueuePairState.INIT ? wanted : old;
     QueuePairAttributes in = next == QueuePairState.READY_TO_RECEIVE ? wanted : old;
@@ -71,11 +71,10 @@ final class ManualConnection implements PacketHandler {
     queuePair.transport.configure(queuePair.attributes);
   }
 
-  private static void check(QueuePairAttributes wanted) {
+  private static void check(SoftDevice device, QueuePairAttributes wanted) {
     SoftFabric.inRange("port", wanted.port(), 1, 1);
     SoftFabric.inRange("partition key index", wanted.partitionKeyIndex(), 0, 0);
-    SoftFabric.inRange("responder resources", wanted.responderResources(), 0, SoftDevice.MAX_READS);
-    SoftFabric.inRange("initiator depth", wanted.initiatorDepth(), 0, SoftDevice.MAX_READS);
+    device.checkReads(wanted.responderResources(), wanted.initiatorDepth());
     SoftFabric.inRange("time-out code", wanted.timeout(), 0, 31);
     SoftFabric.inRange("retry count", wanted.retryCount(), 0, 7);
     SoftFabric.inRange("RNR retry count", wanted.rnrRetryCount(), 0, 7);

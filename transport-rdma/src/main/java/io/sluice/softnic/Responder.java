@@ -187,7 +187,7 @@ final class Responder {
     long address = packet.getLong(offset + Packet.ADDRESS);
     int key = packet.getInt(offset + Packet.KEY);
     int remaining = packet.getInt(offset + Packet.REMAINING);
-    if (remaining < 0 || remaining > SoftDevice.MAX_MESSAGE_BYTES - placedBytes) {
+    if (remaining < 0 || remaining > queuePair.maxMessageBytes - placedBytes) {
       throw new WireViolation("a " + Packet.name(type) + " longer than any message");
     }
     if (type == Packet.WRITE) {

@@ -19,8 +19,8 @@ final class SendRules {
       return failure.invalid(
           "The request has more buffers than the queue pair's maxBuffers. Raise that.");
     }
-    if (request.totalBytes() > SoftDevice.MAX_MESSAGE_BYTES) {
-      return failure.invalid("The request is longer than the device's limit of 1 GiB. Split it.");
+    if (request.totalBytes() > queuePair.maxMessageBytes) {
+      return failure.invalid("The request is longer than the device's maxMessageBytes. Split it.");
     }
     if (request.isInline() && request.totalBytes() > queuePair.maxInlineBytes()) {
       return failure.invalid(

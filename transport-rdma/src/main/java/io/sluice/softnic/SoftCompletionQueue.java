@@ -171,7 +171,7 @@ final class SoftCompletionQueue extends SoftResource implements CompletionQueue 
 
   @Override
   public void armSolicited() {
-    arm(Armed.SOLICITED);
+    arm(fabric.device.model.hasSolicitedEvents ? Armed.SOLICITED : Armed.ANY);
   }
 
   // Without a lambda, because a poller arms before every sleep.

@@ -209,7 +209,7 @@ final class SoftConnection implements PacketHandler {
     }
   }
 
-  LinkLayer profile() {
+  LinkLayer linkLayer() {
     return fabric.device.capabilities().linkLayer();
   }
 
@@ -334,11 +334,11 @@ final class SoftConnection implements PacketHandler {
   private void onManagement(long header, SegmentBuffer packet, int offset, int length) {
     int packetType = Packet.type(header);
     if (packetType == Packet.CONNECT && state == State.SILENT) {
-      onRequest(CmMessage.parse(profile(), header, packet, offset, length));
+      onRequest(CmMessage.parse(linkLayer(), header, packet, offset, length));
     } else if (packetType == Packet.ACCEPT && state == State.CONNECTING) {
-      onAccepted(CmMessage.parse(profile(), header, packet, offset, length));
+      onAccepted(CmMessage.parse(linkLayer(), header, packet, offset, length));
     } else if (packetType == Packet.REJECT && state == State.CONNECTING) {
-      CmMessage rejection = CmMessage.parse(profile(), header, packet, offset, length);
+      CmMessage rejection = CmMessage.parse(linkLayer(), header, packet, offset, length);
       onRejected(
           rejection.number(),
           rejection.parameters().privateData(),

@@ -11,7 +11,6 @@ import io.sluice.verbs.PathRecord;
 import io.sluice.verbs.Port;
 import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.Verb;
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -19,16 +18,11 @@ import org.agrona.collections.IntHashSet;
 
 /** The software NIC's features, limits, keys and queue pair numbers. */
 final class SoftDevice implements Device {
-  static final int MAX_QUEUE_DEPTH = 16_384;
-  static final int MAX_BUFFERS = 16;
-  static final int MAX_INLINE_BYTES = 512;
-  static final int MAX_READS = 128;
-  static final int MAX_MESSAGE_BYTES = 1 << 30;
   static final int MTU_BYTES = 4096;
   static final int MULTICAST_NUMBER = 0xffffff;
-  private static final int MAX_COMPLETIONS = 1 << 22;
   private static final int FIRST_NUMBER = 2;
 
+  final NicModel model;
   final KeyTable keys;
   final boolean iwarp;
   private final SoftFabric fabric;
@@ -36,38 +30,30 @@ final class SoftDevice implements Device {
   private final IntHashSet numbers = new IntHashSet();
   private int lastNumber;
 
-  SoftDevice(SoftFabric fabric, LinkLayer profile, long seed) {
+  SoftDevice(SoftFabric fabric, NicModel model, long seed) {
     this.fabric = fabric;
-    iwarp = profile == LinkLayer.IWARP;
+    this.model = model;
+    capabilities =
+        fabric.simulator == null ? withoutSubnet(model.capabilities()) : model.capabilities();
+    iwarp = capabilities.linkLayer() == LinkLayer.IWARP;
     keys = new KeyTable((int) seed);
     lastNumber = (int) (seed >>> 48) + FIRST_NUMBER;
-    Set<Feature> features = EnumSet.of(Feature.RELIABLE_CONNECTION, Feature.SHARED_RECEIVE_QUEUE);
-    if (!iwarp) {
-      Collections.addAll(
-          features,
-          Feature.SEND_IMMEDIATE,
-          Feature.WRITE_IMMEDIATE,
-          Feature.SEND_INVALIDATE,
-          Feature.LOCAL_INVALIDATE,
-          Feature.ATOMICS,
-          Feature.WINDOW_TYPE_1,
-          Feature.WINDOW_TYPE_2);
-      if (fabric.simulator != null) {
-        Collections.addAll(
-            features, Feature.MANUAL_CONNECTION, Feature.DATAGRAM, Feature.MULTICAST);
-      }
-    }
-    capabilities =
-        new Capabilities(
-            profile,
-            features,
-            MAX_QUEUE_DEPTH,
-            MAX_COMPLETIONS,
-            MAX_BUFFERS,
-            iwarp ? 1 : MAX_BUFFERS,
-            MAX_READS,
-            MAX_MESSAGE_BYTES,
-            Long.MAX_VALUE);
+  }
+
+  /** These features need a subnet, which only a simulator has. */
+  private static Capabilities withoutSubnet(Capabilities all) {
+    Set<Feature> features = EnumSet.copyOf(all.features());
+    features.removeAll(Set.of(Feature.MANUAL_CONNECTION, Feature.DATAGRAM, Feature.MULTICAST));
+    return new Capabilities(
+        all.linkLayer(),
+        features,
+        all.maxQueueDepth(),
+        all.maxCompletions(),
+        all.maxBuffers(),
+        all.maxReadBuffers(),
+        all.maxReadsInFlight(),
+        all.maxMessageBytes(),
+        all.maxRegionBytes());
   }
 
   @Override
@@ -121,7 +107,7 @@ final class SoftDevice implements Device {
 
   @Override
   public CompletionQueue createCompletionQueue(int capacity) {
-    SoftFabric.inRange("completion queue's capacity", capacity, 1, MAX_COMPLETIONS);
+    SoftFabric.inRange("completion queue's capacity", capacity, 1, capabilities.maxCompletions());
     return fabric.call(
         Verb.CREATE_COMPLETION_QUEUE, () -> new SoftCompletionQueue(fabric, capacity));
   }
@@ -130,6 +116,16 @@ final class SoftDevice implements Device {
   public CompletionQueue createExtendedCompletionQueue(int capacity) {
     capabilities.require(Feature.EXTENDED_POLL);
     return createCompletionQueue(capacity);
+  }
+
+  void checkDepth(String what, int depth) {
+    SoftFabric.inRange(what, depth, model.minQueueDepth, capabilities.maxQueueDepth());
+  }
+
+  void checkReads(int responderResources, int initiatorDepth) {
+    int most = capabilities.maxReadsInFlight();
+    SoftFabric.inRange("responder resources", responderResources, 0, most);
+    SoftFabric.inRange("initiator depth", initiatorDepth, 0, most);
   }
 
   int takeNumber() {

@@ -46,6 +46,12 @@ final class SoftDomain extends SoftResource implements ProtectionDomain {
     if (memory.isReadOnly() && access.contains(Access.LOCAL_WRITE)) {
       throw SoftFabric.invalid("The memory is read-only. Register it without LOCAL_WRITE.");
     }
+    for (Access refused : Access.values()) {
+      if (access.contains(refused) && fabric.device.model.refusedAccess.contains(refused)) {
+        throw SoftFabric.invalid(
+            "This device refuses " + refused + " (EINVAL). Register without it.");
+      }
+    }
     return call(Verb.REGISTER, () -> new SoftRegion(this, memory, rights));
   }
 
@@ -70,6 +76,7 @@ final class SoftDomain extends SoftResource implements ProtectionDomain {
 
   @Override
   public SharedReceiveQueue createSharedReceiveQueue(int depth, int maxBuffers) {
+    require(Feature.SHARED_RECEIVE_QUEUE);
     return call(
         Verb.CREATE_SHARED_RECEIVE_QUEUE, () -> new SoftSharedQueue(this, depth, maxBuffers));
   }

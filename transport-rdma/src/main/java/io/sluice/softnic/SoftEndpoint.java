@@ -185,9 +185,7 @@ final class SoftEndpoint extends SoftResource implements Endpoint {
 
   private CmMessage greeting(int packetType, ConnectParameters parameters) {
     checkData(packetType, parameters.privateData());
-    SoftFabric.inRange(
-        "responder resources", parameters.responderResources(), 0, SoftDevice.MAX_READS);
-    SoftFabric.inRange("initiator depth", parameters.initiatorDepth(), 0, SoftDevice.MAX_READS);
+    fabric.device.checkReads(parameters.responderResources(), parameters.initiatorDepth());
     SoftQueuePair queuePair = openQueuePair();
     if (queuePair == null) {
       throw SoftFabric.invalid("The endpoint has no queue pair. Create one first.");
@@ -200,7 +198,7 @@ final class SoftEndpoint extends SoftResource implements Endpoint {
         "private data's length",
         data.length,
         0,
-        CmMessage.maxData(connection.profile(), packetType));
+        CmMessage.maxData(connection.linkLayer(), packetType));
   }
 
   @Override

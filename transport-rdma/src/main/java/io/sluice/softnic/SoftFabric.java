@@ -10,7 +10,6 @@ import io.sluice.verbs.Endpoint;
 import io.sluice.verbs.EventHandler;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.Feature;
-import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.Listener;
 import io.sluice.verbs.ServiceType;
 import io.sluice.verbs.Verb;
@@ -51,15 +50,19 @@ public final class SoftFabric implements Fabric {
 
   /** A NIC that its fabric's thread drives, and that behaves as a RoCE device. */
   public SoftFabric(Wire wire) {
-    this(wire, LinkLayer.ROCE, java.util.concurrent.ThreadLocalRandom.current().nextLong(), null);
+    this(
+        wire,
+        NicModel.roce().build(),
+        java.util.concurrent.ThreadLocalRandom.current().nextLong(),
+        null);
   }
 
   /** A NIC whose keys and queue pair numbers follow from {@code seed}. */
-  public SoftFabric(Wire wire, LinkLayer profile, long seed, @Nullable Simulator simulator) {
+  public SoftFabric(Wire wire, NicModel model, long seed, @Nullable Simulator simulator) {
     this.wire = wire;
     this.simulator = simulator;
     lock = simulator == null ? new Object() : simulator.lock();
-    device = new SoftDevice(this, profile, seed);
+    device = new SoftDevice(this, model, seed);
   }
 
   @Override

@@ -36,7 +36,7 @@ final class SoftPostFailure {
     return set(cause.reason(), requireNonNull(cause.getMessage()));
   }
 
-  private boolean set(VerbsException.Reason newReason, String why) {
+  boolean set(VerbsException.Reason newReason, String why) {
     reason = newReason;
     message = why;
     missing = null;

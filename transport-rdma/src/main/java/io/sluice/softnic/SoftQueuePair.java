@@ -5,6 +5,7 @@ import static io.sluice.softnic.SoftCompletion.JUNK;
 import io.sluice.port.SlotPort;
 import io.sluice.port.VerbsPort;
 import io.sluice.verbs.AsyncEvent;
+import io.sluice.verbs.Capabilities;
 import io.sluice.verbs.CompletionStatus;
 import io.sluice.verbs.Feature;
 import io.sluice.verbs.Gid;
@@ -28,6 +29,8 @@ final class SoftQueuePair extends SoftResource implements QueuePair, SlotPort.Sh
   final QueuePairSpec spec;
   final SoftPostFailure failure;
   final @Nullable Datagrams datagrams;
+  final int maxMessageBytes;
+  private final int maxInlineBytes;
   private final int number;
   private final SoftCompletionQueue sendCompletions;
   private final SoftCompletionQueue receiveCompletions;
@@ -48,10 +51,13 @@ final class SoftQueuePair extends SoftResource implements QueuePair, SlotPort.Sh
     if (spec.extendedPost()) {
       require(Feature.EXTENDED_POST);
     }
-    SoftFabric.inRange("send depth", spec.sendDepth(), 0, SoftDevice.MAX_QUEUE_DEPTH);
-    SoftFabric.inRange("receive depth", spec.receiveDepth(), 0, SoftDevice.MAX_QUEUE_DEPTH);
-    SoftFabric.inRange("number of buffers", spec.maxBuffers(), 0, SoftDevice.MAX_BUFFERS);
+    Capabilities limits = fabric.device.capabilities();
+    fabric.device.checkDepth("send depth", spec.sendDepth());
+    fabric.device.checkDepth("receive depth", spec.receiveDepth());
+    SoftFabric.inRange("number of buffers", spec.maxBuffers(), 0, limits.maxBuffers());
     SoftFabric.inRange("inline size", spec.inlineBytes(), 0, Integer.MAX_VALUE);
+    maxInlineBytes = fabric.device.model.inlineGrant.applyAsInt(spec.inlineBytes());
+    maxMessageBytes = limits.maxMessageBytes();
     sendCompletions = fabric.own(SoftCompletionQueue.class, spec.sendCompletions());
     receiveCompletions = fabric.own(SoftCompletionQueue.class, spec.receiveCompletions());
     SharedReceiveQueue wanted = spec.sharedReceives();
@@ -83,7 +89,7 @@ final class SoftQueuePair extends SoftResource implements QueuePair, SlotPort.Sh
 
   @Override
   public int maxInlineBytes() {
-    return Math.min(spec.inlineBytes(), SoftDevice.MAX_INLINE_BYTES);
+    return maxInlineBytes;
   }
 
   @Override
@@ -119,7 +125,7 @@ final class SoftQueuePair extends SoftResource implements QueuePair, SlotPort.Sh
     if (shared != null) {
       return refuse("The queue pair takes its receives from a shared queue. Post them there.");
     }
-    if (state == QueuePairState.RESET || isClosed()) {
+    if (state == QueuePairState.RESET || (state == QueuePairState.ERROR && !flushesPosts())) {
       return refuse("The queue pair is in RESET. Move it to INIT first.");
     }
     int posted = receives.post(batch, number, failure);
@@ -130,11 +136,20 @@ final class SoftQueuePair extends SoftResource implements QueuePair, SlotPort.Sh
   }
 
   private boolean flushesPosts() {
-    return state == QueuePairState.ERROR && !isClosed();
+    return state == QueuePairState.ERROR
+        && !isClosed()
+        && fabric.device.model.postAfterFailure == null;
   }
 
   private int refuse(String why) {
-    failure.invalid(isClosed() ? "The queue pair is closed. Make a new one." : why);
+    NicModel.Errno errno = fabric.device.model.postAfterFailure;
+    if (isClosed()) {
+      failure.invalid("The queue pair is closed. Make a new one.");
+    } else if (state == QueuePairState.ERROR && errno != null) {
+      failure.set(errno.reason, errno.message);
+    } else {
+      failure.invalid(why);
+    }
     return 0;
   }
 

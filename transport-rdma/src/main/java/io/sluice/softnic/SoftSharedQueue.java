@@ -1,6 +1,7 @@
 package io.sluice.softnic;
 
 import io.sluice.verbs.AsyncEvent;
+import io.sluice.verbs.Capabilities;
 import io.sluice.verbs.ReceiveBatch;
 import io.sluice.verbs.SharedReceiveQueue;
 import io.sluice.verbs.Verb;
@@ -15,8 +16,9 @@ final class SoftSharedQueue extends SoftResource implements SharedReceiveQueue {
 
   SoftSharedQueue(SoftDomain domain, int depth, int maxBuffers) {
     super(domain.fabric, "shared receive queue");
-    this.depth = SoftFabric.inRange("receive depth", depth, 1, SoftDevice.MAX_QUEUE_DEPTH);
-    SoftFabric.inRange("number of buffers", maxBuffers, 1, SoftDevice.MAX_BUFFERS);
+    Capabilities limits = fabric.device.capabilities();
+    this.depth = SoftFabric.inRange("receive depth", depth, 1, limits.maxQueueDepth());
+    SoftFabric.inRange("number of buffers", maxBuffers, 1, limits.maxBuffers());
     receives = new SoftReceiveQueue(domain, depth, maxBuffers);
     failure = new SoftPostFailure(fabric);
     open(domain);

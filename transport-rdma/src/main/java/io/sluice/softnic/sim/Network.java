@@ -1,11 +1,11 @@
 package io.sluice.softnic.sim;
 
 import io.sluice.buffer.SegmentBuffer;
+import io.sluice.softnic.NicModel;
 import io.sluice.softnic.Simulator;
 import io.sluice.softnic.wire.Circuit;
 import io.sluice.softnic.wire.WireTimers;
 import io.sluice.verbs.Gid;
-import io.sluice.verbs.LinkLayer;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -33,7 +33,7 @@ public final class Network {
   record Member(SimWire wire, Consumer<Simulator.Datagram> receiver) {}
 
   final WireTimers timers;
-  final LinkLayer profile;
+  final NicModel model;
 
   /** The packet that is being handed over. */
   final SegmentBuffer inbound = SegmentBuffer.allocate(Circuit.MAX_PACKET_BYTES);
@@ -64,8 +64,8 @@ public final class Network {
   /**
    * With {@code realAddresses} peers name memory as on hardware, and runs no longer repeat exactly.
    */
-  public Network(long seed, LongSupplier clock, LinkLayer profile, boolean realAddresses) {
-    this.profile = profile;
+  public Network(long seed, LongSupplier clock, NicModel model, boolean realAddresses) {
+    this.model = model;
     this.realAddresses = realAddresses;
     timers = new WireTimers(clock);
     random = new SplittableRandom(seed);

@@ -52,7 +52,7 @@ public final class SimHost {
   public Fabric open(Runnable onWakeUp) {
     synchronized (network) {
       SimWire wire = new SimWire(this, onWakeUp);
-      SoftFabric fabric = new SoftFabric(wire, network.profile, network.random.nextLong(), wire);
+      SoftFabric fabric = new SoftFabric(wire, network.model, network.random.nextLong(), wire);
       nics.put(wire, fabric);
       return fabric;
     }

@@ -4,6 +4,7 @@ import static io.sluice.WireBytes.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.sluice.softnic.NicModel;
 import io.sluice.softnic.SoftFabric;
 import io.sluice.verbs.Access;
 import io.sluice.verbs.Address;
@@ -11,7 +12,6 @@ import io.sluice.verbs.CompletionQueue;
 import io.sluice.verbs.ConnectParameters;
 import io.sluice.verbs.ConnectionEvent;
 import io.sluice.verbs.Endpoint;
-import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.MemoryRegion;
 import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.QueuePair;
@@ -129,7 +129,8 @@ class PacketFuzzTest {
 
     Nic(int mode) {
       fabric =
-          new SoftFabric(wire, (mode & IWARP) == 0 ? LinkLayer.ROCE : LinkLayer.IWARP, 1, null);
+          new SoftFabric(
+              wire, ((mode & IWARP) == 0 ? NicModel.roce() : NicModel.iwarp()).build(), 1, null);
       domain = fabric.devices().getFirst().allocateDomain();
       completions = fabric.devices().getFirst().createCompletionQueue(RECEIVES + SENDS);
       exposed =
