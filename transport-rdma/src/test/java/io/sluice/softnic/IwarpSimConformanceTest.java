@@ -4,6 +4,7 @@ import io.sluice.fabrics.SimulatedNetwork;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.LinkLayer;
 import io.sluice.verbs.Scheme;
+import java.util.Optional;
 
 class IwarpSimConformanceTest extends NamedConformance {
   private final SimulatedNetwork network =
@@ -21,7 +22,7 @@ class IwarpSimConformanceTest extends NamedConformance {
   }
 
   @Override
-  protected String column() {
-    return "sim iWARP";
+  protected Optional<String> column() {
+    return Optional.of("sim iWARP");
   }
 }

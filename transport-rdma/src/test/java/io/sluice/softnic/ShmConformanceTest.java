@@ -3,6 +3,7 @@ package io.sluice.softnic;
 import io.sluice.fabrics.Fabrics;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.Scheme;
+import java.util.Optional;
 
 class ShmConformanceTest extends NamedConformance {
   ShmConformanceTest() {
@@ -15,7 +16,7 @@ class ShmConformanceTest extends NamedConformance {
   }
 
   @Override
-  protected String column() {
-    return "shm";
+  protected Optional<String> column() {
+    return Optional.of("shm");
   }
 }

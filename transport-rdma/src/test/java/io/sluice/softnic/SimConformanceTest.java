@@ -3,6 +3,7 @@ package io.sluice.softnic;
 import io.sluice.fabrics.Fabrics;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.Scheme;
+import java.util.Optional;
 
 class SimConformanceTest extends NamedConformance {
   SimConformanceTest() {
@@ -15,7 +16,7 @@ class SimConformanceTest extends NamedConformance {
   }
 
   @Override
-  protected String column() {
-    return "sim RoCE";
+  protected Optional<String> column() {
+    return Optional.of("sim RoCE");
   }
 }

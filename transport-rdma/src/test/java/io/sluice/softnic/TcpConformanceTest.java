@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.Optional;
 
 class TcpConformanceTest extends VerbsConformance {
   @Override
@@ -31,7 +32,7 @@ class TcpConformanceTest extends VerbsConformance {
   }
 
   @Override
-  protected String column() {
-    return "tcp";
+  protected Optional<String> column() {
+    return Optional.of("tcp");
   }
 }

@@ -5,6 +5,7 @@ import static io.sluice.verbs.VerbsException.Reason.UNSUPPORTED;
 import static io.sluice.verbs.conformance.Refusals.assertNames;
 import static io.sluice.verbs.conformance.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.verbs.Capabilities;
 import io.sluice.verbs.Feature;
@@ -12,7 +13,6 @@ import io.sluice.verbs.Gid;
 import io.sluice.verbs.Port;
 import io.sluice.verbs.QueuePairSpec;
 import io.sluice.verbs.VerbsException;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,24 +23,27 @@ import org.junit.jupiter.api.Test;
 /** What a device says about itself, and whether the manual agrees. */
 interface DeviceCases {
   @Test
-  default void theManualListsWhatTheDeviceHas(Rig rig) throws IOException {
+  default void theManualListsWhatTheDeviceHas(Rig rig) {
+    assumeTrue(rig.subject.column().isPresent(), "the manual has no column for this device");
     Capabilities capabilities = rig.resolve().capabilities;
-    Map<String, String> column = DeviceTable.column(rig.subject.column());
+    Map<String, String> column = DeviceTable.column(rig.subject.column().orElseThrow());
     List<String> checkedRows =
         Stream.of(
-                Stream.of("---", "Link layer", "Buffers per request, at least"),
+                Stream.of("---", DeviceTable.LINK_LAYER, DeviceTable.BUFFERS),
                 Stream.of(Feature.values()).map(Feature::name),
                 Stream.of(Trait.values()).map(trait -> trait.row))
             .flatMap(rows -> rows)
             .toList();
     assertThat(column).containsOnlyKeys(checkedRows);
-    assertThat(column.get("Link layer")).isEqualToIgnoringCase(capabilities.linkLayer().name());
+    assertThat(column.get(DeviceTable.LINK_LAYER))
+        .isEqualToIgnoringCase(capabilities.linkLayer().name());
     assertThat(capabilities.maxBuffers())
-        .isGreaterThanOrEqualTo(Integer.parseInt(column.get("Buffers per request, at least")));
+        .isGreaterThanOrEqualTo(Integer.parseInt(column.get(DeviceTable.BUFFERS)));
     for (Feature feature : Feature.values()) {
       // Either answer is right for this cell; the case for extended polling holds the device to it.
       if (feature != Feature.EXTENDED_POLL || !"by version".equals(column.get(feature.name()))) {
-        assertThat(column).containsEntry(feature.name(), capabilities.has(feature) ? "yes" : "no");
+        assertThat(column)
+            .containsEntry(feature.name(), DeviceTable.cell(capabilities.has(feature)));
       }
     }
   }

@@ -3,6 +3,7 @@ package io.sluice.verbs.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -13,15 +14,17 @@ import java.util.stream.Stream;
 
 /** Reads one device's column from the tables in {@code docs/devices.md}. */
 final class DeviceTable {
+  static final String LINK_LAYER = "Link layer";
+  static final String BUFFERS = "Buffers per request, at least";
   private static final String PAGE = "docs/devices.md";
 
   private DeviceTable() {}
 
   /** The column's cells by the first cell of their rows, without code marks. */
-  static Map<String, String> column(String heading) throws IOException {
+  static Map<String, String> column(String heading) {
     Map<String, String> column = new HashMap<>();
     int index = -1;
-    for (String line : Files.readAllLines(page())) {
+    for (String line : lines()) {
       List<String> cells = List.of(line.replace("`", "").split("\\s*\\|\\s*", -1));
       if (!line.startsWith("|")) {
         index = -1;
@@ -33,6 +36,18 @@ final class DeviceTable {
     }
     assertThat(column).as("the column \"%s\" of %s", heading, PAGE).isNotEmpty();
     return column;
+  }
+
+  static String cell(boolean answer) {
+    return answer ? "yes" : "no";
+  }
+
+  private static List<String> lines() {
+    try {
+      return Files.readAllLines(page());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Path page() {

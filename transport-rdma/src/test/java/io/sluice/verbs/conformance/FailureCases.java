@@ -50,10 +50,13 @@ interface FailureCases {
     Pair pair = rig.connect();
     Memory inbox = pair.server().receive(1, 63);
     pair.client().send(2, 64);
-    if (pair.client().isIwarp() || rig.promises(Trait.SMALL_RECEIVE_STATUS)) {
-      pair.client().expectFault(2, REM_INV_REQ_ERR);
+    if (pair.client().isIwarp()) {
+      pair.client().expect(DISCONNECTED);
     } else {
-      assertThat(pair.client().next().status()).isIn(REM_INV_REQ_ERR, REM_OP_ERR);
+      Done refused = pair.client().next();
+      assertThat(refused.id()).isEqualTo(2);
+      assertThat(refused.status()).isIn(REM_INV_REQ_ERR, REM_OP_ERR);
+      rig.found(Trait.SMALL_RECEIVE_STATUS, refused.status() == REM_INV_REQ_ERR);
       pair.client().awaitState(QueuePairState.ERROR);
     }
     Done failed = pair.server().next();
@@ -76,15 +79,15 @@ interface FailureCases {
                     .read(1, source.address(), source.key())
                     .buffer(sink.region, 0, 8)
                     .signalled()));
-    if (!rig.promises(Trait.RESPONDER_RESOURCES)) {
-      // siw gives the initiator the depth that it asked for, whatever the acceptor offers.
-      client.expect(1, CompletionKind.READ);
-      return;
+    // The READ may be refused by either end, or wait for a turn that never comes. But siw gives the
+    // initiator the depth that it asked for, whatever the acceptor offers.
+    if (rig.hasUnless(
+        Trait.RESPONDER_RESOURCES,
+        () -> client.poll(1).stream().anyMatch(done -> done.status() == SUCCESS))) {
+      sink.assertUntouched();
+    } else {
+      sink.assertHolds(source);
     }
-    // The READ may be refused by either end, or wait for a turn that never comes.
-    rig.linger();
-    assertThat(client.poll(1)).noneMatch(done -> done.status() == SUCCESS);
-    sink.assertUntouched();
   }
 
   @Test
@@ -133,11 +136,14 @@ interface FailureCases {
   }
 
   @Test
-  default void aSendAfterDisconnectIsFlushedOrOnIwarpLost(Rig rig) {
+  default void aSendAfterDisconnectIsRefusedFlushedOrOnIwarpLost(Rig rig) {
     Pair pair = rig.connect();
     pair.disconnect();
-    pair.client().send(1, 8);
-    if (pair.client().isIwarp()) {
+    int posted = pair.client().queuePair.post(Side.batch(batch -> batch.send(1).signalled()));
+    if (!rig.found(Trait.POSTS_AFTER_FAILURE, posted == 1)) {
+      assertThat(pair.client().queuePair.postFailure().getMessage()).isNotBlank();
+      pair.client().expectNoCompletion();
+    } else if (pair.client().isIwarp()) {
       rig.linger();
       assertThat(pair.client().poll(1)).allMatch(done -> done.status() == WR_FLUSH_ERR);
     } else {

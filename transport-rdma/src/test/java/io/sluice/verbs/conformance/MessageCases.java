@@ -87,7 +87,7 @@ interface MessageCases {
 
   @Test
   default void theBuffersOfTheTwoEndsNeedNotLineUp(Rig rig) {
-    Pair pair = rig.connect(spec -> spec.withMaxBuffers(2));
+    Pair pair = rig.connectWithBuffers(2);
     Memory first = pair.client().memory(10);
     Memory second = pair.client().memory(30);
     Memory head = pair.server().memory(25);

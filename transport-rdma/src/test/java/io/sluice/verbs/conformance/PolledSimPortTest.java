@@ -5,6 +5,7 @@ import io.sluice.fabrics.SimulatedNetwork;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.LinkLayer;
+import java.util.Optional;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** The wire port as the simulation drives it. */
@@ -34,7 +35,7 @@ class PolledSimPortTest extends Subject implements PortCases {
   }
 
   @Override
-  protected String column() {
-    return "sim polled";
+  protected Optional<String> column() {
+    return Optional.of("sim polled");
   }
 }

@@ -3,6 +3,7 @@ package io.sluice.verbs.conformance;
 import static io.sluice.verbs.VerbsException.Reason.LIMIT_REACHED;
 import static io.sluice.verbs.conformance.Refusals.assertUnsupported;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.verbs.Completion;
 import io.sluice.verbs.CompletionKind;
@@ -54,7 +55,7 @@ interface PostingCases {
     Pair pair = rig.connect(spec -> spec.withInlineBytes(32));
     Side client = pair.client();
     int tooLong = client.queuePair.maxInlineBytes() + 1;
-    Memory source = client.memory(tooLong);
+    Memory source = client.memory(8 + tooLong);
     Memory target = pair.server().memory(16 + tooLong);
     SendBatch batch = new SendBatch(3, 1);
     batch.write(1, target.address(), target.key()).buffer(source.region, 0, 8).signalled();
@@ -127,22 +128,25 @@ interface PostingCases {
 
   @Test
   default void inlineDataIsCopiedDuringThePost(Rig rig) {
-    Pair pair = rig.connect(spec -> spec.withInlineBytes(64).withMaxBuffers(2));
+    int buffers = Math.min(2, rig.resolve().capabilities.maxBuffers());
+    Pair pair = rig.connect(spec -> spec.withInlineBytes(64).withMaxBuffers(buffers));
     Side client = pair.client();
     int size = client.queuePair.maxInlineBytes();
-    assertThat(size).isGreaterThanOrEqualTo(64);
+    if (rig.subject.column().isPresent()) {
+      assertThat(size).isGreaterThanOrEqualTo(64);
+    }
+    assumeTrue(size > 0, "the device takes no inline data");
+    int split = buffers == 1 ? size : 9;
     Memory source = client.memory(size);
     Memory target = pair.server().memory(size);
     Memory inbox = pair.server().receive(1, size);
     client.post(
         batch -> {
           batch.write(2, target.address(), target.key()).buffer(source.region, 0, size).inline();
-          batch
-              .send(3)
-              .buffer(source.region, 0, 9)
-              .buffer(source.region, 9, size - 9)
-              .inline()
-              .signalled();
+          SendRequest send = batch.send(3).buffer(source.region, 0, split).inline().signalled();
+          if (split < size) {
+            send.buffer(source.region, split, size - split);
+          }
         });
     source.segment.fill((byte) 0);
 

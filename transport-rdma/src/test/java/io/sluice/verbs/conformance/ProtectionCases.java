@@ -36,9 +36,9 @@ interface ProtectionCases {
     Memory target = pair.server().memory(8, LOCAL_WRITE);
     pair.expectWriteRefused(target, target.address(), target.key());
     pair.server().awaitState(QueuePairState.ERROR);
-    if (rig.promises(Trait.ACCESS_ERROR_EVENT)) {
-      rig.passive.await(AsyncEvent.Type.QP_ACCESS_ERR, pair.server().queuePair);
-    }
+    rig.hasIf(
+        Trait.ACCESS_ERROR_EVENT,
+        () -> rig.passive.count(AsyncEvent.Type.QP_ACCESS_ERR, pair.server().queuePair) > 0);
   }
 
   @Test
@@ -129,16 +129,18 @@ interface ProtectionCases {
   }
 
   @Test
-  default void aReadsSinkNeedsRemoteWriteWhereTheManualSaysSo(Rig rig) {
+  default void aReadsSinkNeedsRemoteWriteOnlyOnIwarp(Rig rig) {
     Pair pair = rig.connect();
     Memory source = pair.server().memory(8);
     Memory sink = pair.client().memory(8, LOCAL_WRITE);
     pair.client().read(1, sink, source.address(), source.key());
-    if (rig.promises(Trait.SINK_NEEDS_REMOTE_WRITE)) {
-      assertThat(pair.client().next().status()).isNotEqualTo(SUCCESS);
+    Done done = pair.client().next();
+    assertThat(done.id()).isEqualTo(1);
+    if (rig.found(Trait.SINK_NEEDS_REMOTE_WRITE, done.status() != SUCCESS)) {
+      assertThat(pair.client().isIwarp()).as("whether it is iWARP").isTrue();
       sink.assertUntouched();
     } else {
-      pair.client().expect(1, CompletionKind.READ);
+      assertThat(done.kind()).isEqualTo(CompletionKind.READ);
       sink.assertHolds(source);
     }
   }

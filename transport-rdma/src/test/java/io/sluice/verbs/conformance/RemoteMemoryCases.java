@@ -187,12 +187,15 @@ interface RemoteMemoryCases {
   default void aZeroBasedRegionIsAddressedByOffset(Rig rig) {
     Pair pair = rig.connect();
     Memory source = pair.client().memory(16);
-    if (!rig.promises(Trait.ZERO_BASED_REGIONS)) {
-      assertThat(Refusals.assertRefused(() -> pair.server().memory(64, ZERO_BASED)))
-          .hasMessageContaining("ZERO_BASED");
+    Memory target;
+    try {
+      target = pair.server().memory(64, LOCAL_WRITE, REMOTE_WRITE, ZERO_BASED);
+    } catch (VerbsException refusal) {
+      assertThat(refusal).hasMessageContaining("ZERO_BASED");
+      rig.found(Trait.ZERO_BASED_REGIONS, false);
       return;
     }
-    Memory target = pair.server().memory(64, LOCAL_WRITE, REMOTE_WRITE, ZERO_BASED);
+    rig.found(Trait.ZERO_BASED_REGIONS, true);
     assertThat(target.address()).isZero();
     pair.client().write(1, source, 24, target.key());
     pair.client().expect(1, CompletionKind.WRITE);
@@ -228,7 +231,7 @@ interface RemoteMemoryCases {
 
   @Test
   default void aMemoryMapGathersARangeThatSpansRegions(Rig rig) {
-    Pair pair = rig.connect(spec -> spec.withMaxBuffers(3));
+    Pair pair = rig.connectWithBuffers(3);
     Memory source = pair.client().memory(3000);
     MemoryMap map = new MemoryMap();
     for (long offset = 0; offset < source.size; offset += 1000) {

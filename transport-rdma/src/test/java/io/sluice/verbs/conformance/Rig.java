@@ -2,6 +2,8 @@ package io.sluice.verbs.conformance;
 
 import static io.sluice.verbs.ConnectionEvent.Type.ADDR_RESOLVED;
 import static io.sluice.verbs.ConnectionEvent.Type.ROUTE_RESOLVED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.verbs.Access;
 import io.sluice.verbs.Address;
@@ -12,8 +14,6 @@ import io.sluice.verbs.Listener;
 import io.sluice.verbs.ProtectionDomain;
 import io.sluice.verbs.QueuePairSpec;
 import io.sluice.verbs.ServiceType;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,9 +27,14 @@ import java.util.function.UnaryOperator;
 final class Rig implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofSeconds(30);
   static final ConnectParameters PLAIN = ConnectParameters.of(new byte[0], 4);
+
+  /** How long an unlisted device has to show a sign that the verbs do not promise. */
+  private static final Duration GRACE = Duration.ofMillis(250);
+
   private static final long PAUSE_NANOS = 100_000;
 
   final Subject subject;
+  final Findings findings;
   final Host active;
   final Host passive;
   private final List<Host> hosts = new ArrayList<>();
@@ -38,6 +43,11 @@ final class Rig implements AutoCloseable {
   private Listener listener;
 
   Rig(Subject subject) {
+    this(subject, new Findings());
+  }
+
+  Rig(Subject subject, Findings findings) {
+    this.findings = findings;
     this.subject = subject;
     active = openHost();
     passive = openHost();
@@ -55,13 +65,37 @@ final class Rig implements AutoCloseable {
     return host.fabric;
   }
 
-  /** Whether the device's column in the manual says yes to {@code trait}. */
-  boolean promises(Trait trait) {
-    try {
-      return DeviceTable.column(subject.column()).get(trait.row).equals("yes");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  /** Notes whether the device showed {@code trait}, and holds it to the manual's yes or no. */
+  boolean found(Trait trait, boolean present) {
+    findings.add(trait, present);
+    assertThat(manualSays(trait, !present)).as("the manual is wrong in: %s", trait.row).isFalse();
+    return present;
+  }
+
+  /** Waits to see whether the device has {@code trait}, of which {@code sign} is the proof. */
+  boolean hasIf(Trait trait, BooleanSupplier sign) {
+    return found(trait, comes(trait, true, sign));
+  }
+
+  /** The same, for a {@code sign} that proves that the device lacks it. */
+  boolean hasUnless(Trait trait, BooleanSupplier sign) {
+    return found(trait, !comes(trait, false, sign));
+  }
+
+  private boolean comes(Trait trait, boolean meaning, BooleanSupplier sign) {
+    if (manualSays(trait, meaning)) {
+      return within(PATIENCE, sign);
     }
+    linger();
+    return within(subject.column().isPresent() ? Duration.ZERO : GRACE, sign);
+  }
+
+  private boolean manualSays(Trait trait, boolean answer) {
+    return subject
+        .column()
+        .map(heading -> DeviceTable.column(heading).get(trait.row))
+        .filter(DeviceTable.cell(answer)::equals)
+        .isPresent();
   }
 
   Listener listener() {
@@ -99,6 +133,12 @@ final class Rig implements AutoCloseable {
     return connect(spec -> spec);
   }
 
+  /** Skips the case on a device that takes fewer buffers in a request. */
+  Pair connectWithBuffers(int count) {
+    assumeTrue(resolve().capabilities.maxBuffers() >= count, "the device takes too few buffers");
+    return connect(spec -> spec.withMaxBuffers(count));
+  }
+
   Pair connect(UnaryOperator<QueuePairSpec> change) {
     Side client = resolve();
     client.open(change.apply(client.spec())).endpoint.connect(PLAIN);
@@ -122,15 +162,22 @@ final class Rig implements AutoCloseable {
   }
 
   void until(String awaited, BooleanSupplier condition) {
+    if (!within(PATIENCE, condition)) {
+      throw new AssertionError("Waited " + PATIENCE + " for " + awaited + ". Hosts: " + hosts);
+    }
+  }
+
+  private boolean within(Duration limit, BooleanSupplier condition) {
     long start = System.nanoTime();
     while (!condition.getAsBoolean()) {
-      if (System.nanoTime() - start > PATIENCE.toNanos()) {
-        throw new AssertionError("Waited " + PATIENCE + " for " + awaited + ". Hosts: " + hosts);
+      if (System.nanoTime() - start >= limit.toNanos()) {
+        return false;
       }
       if (turn() == 0) {
         LockSupport.parkNanos(PAUSE_NANOS);
       }
     }
+    return true;
   }
 
   /** Gives what should not happen a chance to. A slow machine can only make a test pass. */

@@ -56,7 +56,6 @@ interface SharedReceiveCases {
 
   @Test
   default void aFailedQueuePairLeavesTheSharedReceivesToOthers(Rig rig) {
-    boolean announces = rig.promises(Trait.LAST_WQE_EVENT);
     Pool.open(rig)
         .ifPresent(
             pool -> {
@@ -64,9 +63,12 @@ interface SharedReceiveCases {
               Pair surviving = pool.connect();
               pool.deliver(failing, 0);
               failing.disconnect();
-              if (announces) {
-                rig.passive.await(AsyncEvent.Type.QP_LAST_WQE_REACHED, failing.server().queuePair);
-              }
+              rig.hasIf(
+                  Trait.LAST_WQE_EVENT,
+                  () ->
+                      rig.passive.count(
+                              AsyncEvent.Type.QP_LAST_WQE_REACHED, failing.server().queuePair)
+                          > 0);
               failing.server().expectNoCompletion();
               failing.server().queuePair.close();
               pool.deliver(surviving, 1);

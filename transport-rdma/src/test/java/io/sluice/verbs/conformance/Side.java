@@ -50,6 +50,7 @@ final class Side {
     this.endpoint = endpoint;
     device = endpoint.device();
     capabilities = device.capabilities();
+    host.rig.findings.add(capabilities);
     domain = device.allocateDomain();
     completions =
         prefers(Feature.EXTENDED_POLL)
@@ -196,16 +197,15 @@ final class Side {
   void expectBadLocalBuffer(long id) {
     Done done = next();
     assertThat(done.id()).isEqualTo(id);
-    if (host.rig.promises(Trait.LOCAL_FAULT_STATUS)) {
-      assertThat(done.status()).isEqualTo(CompletionStatus.LOC_PROT_ERR);
-    } else {
-      // siw reports every failure to transmit alike, and rxe flushes the request that failed.
-      assertThat(done.status())
-          .isIn(
-              CompletionStatus.LOC_PROT_ERR,
-              CompletionStatus.LOC_QP_OP_ERR,
-              CompletionStatus.WR_FLUSH_ERR);
-    }
+    // siw reports every failure to transmit alike, rxe flushes the request that failed, and erdma
+    // calls a bad key an access error.
+    assertThat(done.status())
+        .isIn(
+            CompletionStatus.LOC_PROT_ERR,
+            CompletionStatus.LOC_QP_OP_ERR,
+            CompletionStatus.WR_FLUSH_ERR,
+            CompletionStatus.LOC_ACCESS_ERR);
+    host.rig.found(Trait.LOCAL_FAULT_STATUS, done.status() == CompletionStatus.LOC_PROT_ERR);
   }
 
   /** Expects the one request that {@code fill} queues to be refused for want of {@code feature}. */

@@ -43,30 +43,7 @@ class SimulatedFaultsTest {
   private final SimulatedNetwork network = new SimulatedNetwork(1, () -> 0, LinkLayer.ROCE);
   private final SimulatedHost host = network.host("both");
 
-  @AutoClose
-  private final Rig rig =
-      new Rig(
-          new Subject() {
-            @Override
-            protected Fabric openFabric() {
-              return host.open();
-            }
-
-            @Override
-            protected Address listenAddress() {
-              return Address.parse("sim://listener");
-            }
-
-            @Override
-            protected Address unusedAddress() {
-              return Address.parse("sim://nobody");
-            }
-
-            @Override
-            protected String column() {
-              return "sim RoCE";
-            }
-          });
+  @AutoClose private final Rig rig = new Rig(new SimulatedSubject(host));
 
   @ParameterizedTest
   @EnumSource

@@ -2,6 +2,7 @@ package io.sluice.verbs.conformance;
 
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Fabric;
+import java.util.Optional;
 
 /** What a rig needs to know of the device under test. */
 public abstract class Subject {
@@ -15,8 +16,10 @@ public abstract class Subject {
   /** An address on this host where nobody listens. */
   protected abstract Address unusedAddress();
 
-  /** The heading of the device's column in {@code docs/devices.md}. */
-  protected abstract String column();
+  /** The heading of the device's column in {@code docs/devices.md}, if it has one. */
+  protected Optional<String> column() {
+    return Optional.empty();
+  }
 
   /** Whether no other host is in reach, so that a case may send to a multicast group. */
   protected boolean isAlone() {

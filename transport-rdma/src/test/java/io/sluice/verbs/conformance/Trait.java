@@ -11,6 +11,7 @@ enum Trait {
   FAILURE_IS_SOLICITED("A failure raises a solicited arm"),
   SOLICITED_ONLY("A solicited arm ignores other messages"),
   RESPONDER_RESOURCES("With no responder resources, no READ is served"),
+  POSTS_AFTER_FAILURE("A failed queue pair takes posts"),
   ZERO_BASED_REGIONS("ZERO_BASED regions");
 
   final String row;

@@ -8,27 +8,56 @@ import static io.sluice.verbs.conformance.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.verbs.CompletionKind;
+import io.sluice.verbs.CompletionStatus;
 import io.sluice.verbs.Feature;
 import io.sluice.verbs.MemoryWindow;
+import io.sluice.verbs.QueuePair;
+import io.sluice.verbs.QueuePairState;
 import io.sluice.verbs.SendRequest;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 /** Memory windows, and the ways to revoke a key. */
 interface WindowCases {
   @Test
-  default void aWindowGrantsOnlyItsRange(Rig rig) {
-    // Where the window's own bounds are not enforced, its region's still must be.
-    int slack = rig.promises(Trait.WINDOW_BOUNDS) ? 0 : Grant.BYTES;
-    for (int offset : new int[] {Grant.BYTES - 7 + slack, -1 - slack}) {
+  default void aWindowGrantsNothingBeyondItsRegion(Rig rig) {
+    for (int offset : new int[] {2 * Grant.BYTES - 7, -1 - Grant.BYTES}) {
       forEachType(
           rig,
           grant ->
               grant
                   .pair()
                   .expectWriteRefused(grant.memory(), grant.address() + offset, grant.key()));
+    }
+  }
+
+  @Test
+  default void aWriteAcrossAWindowsEdgeIsRefusedOrPlacedWhole(Rig rig) {
+    for (int offset : new int[] {Grant.BYTES - 7, -1}) {
+      forEachType(rig, grant -> writeAcrossEdge(rig, grant, offset));
+    }
+  }
+
+  private static void writeAcrossEdge(Rig rig, Grant grant, int offset) {
+    Side client = grant.pair().client();
+    QueuePair server = grant.pair().server().queuePair;
+    byte[] before = grant.memory().bytes();
+    BooleanSupplier untouched = () -> Arrays.equals(grant.memory().bytes(), before);
+    Memory source = client.memory(8);
+    client.write(1, source, grant.address() + offset, grant.key());
+    rig.until(
+        "the write's fate",
+        () -> !untouched.getAsBoolean() || server.state() != QueuePairState.READY_TO_SEND);
+    if (rig.found(Trait.WINDOW_BOUNDS, untouched.getAsBoolean())) {
+      client.expectFault(1, CompletionStatus.REM_ACCESS_ERR);
+    } else {
+      client.expect(1, CompletionKind.WRITE);
+      grant.pair().probe();
+      grant.memory().assertHolds(Grant.BYTES + offset, source, 0, 8);
     }
   }
 
@@ -62,11 +91,10 @@ interface WindowCases {
                   new SendRequest.Binding(
                       window, server.memory(8).region, 0, 8, Set.of(REMOTE_READ));
               server.post(batch -> batch.bind(1, binding).signalled());
-              if (rig.promises(Trait.LOCAL_FAULT_STATUS)) {
-                server.expect(1, MW_BIND_ERR);
-              } else {
-                assertThat(server.next().status()).isIn(MW_BIND_ERR, WR_FLUSH_ERR);
-              }
+              Done done = server.next();
+              assertThat(done.id()).isEqualTo(1);
+              assertThat(done.status()).isIn(MW_BIND_ERR, WR_FLUSH_ERR);
+              rig.found(Trait.LOCAL_FAULT_STATUS, done.status() == MW_BIND_ERR);
             });
   }
 

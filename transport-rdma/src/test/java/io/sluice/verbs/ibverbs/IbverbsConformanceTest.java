@@ -1,7 +1,6 @@
 package io.sluice.verbs.ibverbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Endpoint;
@@ -14,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -23,6 +23,8 @@ import org.junit.jupiter.api.Test;
 class IbverbsConformanceTest extends VerbsConformance {
   /** Set by {@code tools/device-tests --rdma-core}. */
   private static final String RDMA_CORE = System.getenv("RDMA_CORE");
+
+  private static String provider;
 
   @Test
   void rxeHasTheExtendedPollFromRelease59() throws IOException {
@@ -74,9 +76,10 @@ class IbverbsConformanceTest extends VerbsConformance {
   }
 
   @Override
-  protected String column() {
-    String provider = nic().provider.name();
-    assumeTrue(Set.of("rxe", "siw").contains(provider), "the manual has no column for " + provider);
-    return provider;
+  protected Optional<String> column() {
+    if (provider == null) {
+      provider = nic().provider.name();
+    }
+    return Optional.of(provider).filter(Set.of("rxe", "siw")::contains);
   }
 }
