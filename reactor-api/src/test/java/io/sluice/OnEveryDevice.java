@@ -19,7 +19,11 @@ abstract class OnEveryDevice
   private final Rig rig;
 
   OnEveryDevice(String scheme) {
-    rig = new Rig(scheme);
+    this(new Rig(scheme));
+  }
+
+  OnEveryDevice(Rig rig) {
+    this.rig = rig;
   }
 
   @Override

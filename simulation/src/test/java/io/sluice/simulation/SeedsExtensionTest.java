@@ -3,6 +3,10 @@ package io.sluice.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
+import io.sluice.fabrics.NicProfile;
+import io.sluice.verbs.Fabric;
+import io.sluice.verbs.Feature;
+import io.sluice.verbs.LinkLayer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,14 +42,39 @@ class SeedsExtensionTest {
     }
   }
 
-  /** Runs the sample, and returns the messages of its failures. */
+  @EnabledIf("io.sluice.simulation.SeedsExtensionTest$FailsOnSeedThree#isLaunchedHere")
+  static class NeedsAtomics {
+    @SimulatedTest(nics = {NicProfile.MLX5, NicProfile.MANA, NicProfile.ERDMA})
+    void sample(Simulation simulation) {
+      seeds.add(simulation.seed());
+      try (Fabric fabric = simulation.host("host").device().open()) {
+        if (simulation.seed() > 0) {
+          fabric.devices().getFirst().capabilities().require(Feature.ATOMICS);
+        }
+      }
+    }
+  }
+
+  @EnabledIf("io.sluice.simulation.SeedsExtensionTest$FailsOnSeedThree#isLaunchedHere")
+  static class ChoosesTwice {
+    @SimulatedTest(profile = LinkLayer.IWARP, nics = NicProfile.MLX5)
+    void sample(Simulation simulation) {
+      seeds.add(simulation.seed());
+    }
+  }
+
   private static List<String> launch(Map<String, String> parameters) {
+    return launch(FailsOnSeedThree.class, parameters);
+  }
+
+  /** Runs the sample, and returns the messages of its failures. */
+  private static List<String> launch(Class<?> sample, Map<String, String> parameters) {
     seeds.clear();
     SummaryGeneratingListener results = new SummaryGeneratingListener();
     LauncherFactory.create()
         .execute(
             LauncherDiscoveryRequestBuilder.request()
-                .selectors(selectClass(FailsOnSeedThree.class))
+                .selectors(selectClass(sample))
                 .enableImplicitConfigurationParameters(false)
                 .configurationParameter("sample", "on")
                 .configurationParameters(parameters)
@@ -63,6 +92,26 @@ class SeedsExtensionTest {
         .asString()
         .contains("Seed 3 failed", "-Dsluice.seed=3", "the sample");
     assertThat(seeds).containsExactly(0L, 1L, 2L, 3L);
+  }
+
+  @Test
+  void runsEachSeedOnEachNicAndNamesTheOneThatFails() {
+    assertThat(launch(NeedsAtomics.class, Map.of()))
+        .singleElement()
+        .asString()
+        .contains("Seed 1 on MANA failed", "ATOMICS");
+    assertThat(seeds).containsExactly(0L, 0L, 0L, 1L, 1L);
+    assertThat(launch(NeedsAtomics.class, Map.of("sluice.seed", "0"))).isEmpty();
+    assertThat(seeds).containsExactly(0L, 0L, 0L);
+  }
+
+  @Test
+  void refusesBothAProfileAndNics() {
+    assertThat(launch(ChoosesTwice.class, Map.of()))
+        .singleElement()
+        .asString()
+        .contains("Remove profile");
+    assertThat(seeds).isEmpty();
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.sluice.simulation.campaign;
 
 import io.sluice.Counter;
 import io.sluice.Lifecycle;
+import io.sluice.fabrics.NicProfile;
 import io.sluice.fabrics.PolledWires;
 import io.sluice.simulation.Simulation;
 import io.sluice.verbs.LinkLayer;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * One seed's run: random work under random faults, then work that must succeed, then a close that
@@ -43,12 +45,12 @@ public final class Campaign {
    * @param outcomes counts how each kind of publisher ended
    */
   public static void run(long seed, Consumer<String> trace, Map<String, Integer> outcomes) {
-    LinkLayer profile = seed % 3 == 1 ? LinkLayer.IWARP : LinkLayer.ROCE;
+    NicProfile profile = profileOf(seed);
     Simulation simulation = new Simulation(seed, profile);
     if (seed % 3 == 2) {
       PolledWires.use(simulation.network());
     }
-    World world = new World(simulation, profile, trace != null, outcomes);
+    World world = new World(simulation, profile.capabilities(), trace != null, outcomes);
     try (var _ = new Complaints(world.ledger);
         simulation) {
       if (trace != null) {
@@ -56,6 +58,19 @@ public final class Campaign {
       }
       new Campaign(world).play();
     }
+  }
+
+  /** Seeds take turns at RoCE, iWARP and polled wires, and within the first two at each profile. */
+  static NicProfile profileOf(long seed) {
+    if (seed % 3 == 2) {
+      return NicProfile.ROCE;
+    }
+    LinkLayer link = seed % 3 == 1 ? LinkLayer.IWARP : LinkLayer.ROCE;
+    List<NicProfile> family =
+        Stream.of(NicProfile.values())
+            .filter(nic -> nic.capabilities().linkLayer() == link)
+            .toList();
+    return family.get(Math.floorMod(seed / 3, family.size()));
   }
 
   private void play() {

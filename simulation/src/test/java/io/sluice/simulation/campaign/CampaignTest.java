@@ -20,7 +20,9 @@ class CampaignTest {
         Campaign.run(seed, null, outcomes);
       } catch (AssertionError | RuntimeException e) {
         throw new AssertionError(
-            "Seed " + seed + " failed. Replay it with -Dsluice.seed=" + seed + ". " + e, e);
+            "Seed %d on %s failed. Replay it with -Dsluice.seed=%d. %s"
+                .formatted(seed, Campaign.profileOf(seed), seed, e),
+            e);
       }
     }
   }

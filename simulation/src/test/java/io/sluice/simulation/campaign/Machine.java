@@ -60,7 +60,7 @@ final class Machine {
             settings.build(),
             node -> node.serve(address(), service).doOnNext(listening -> server = listening));
     life = new Life(world, this, server);
-    if (world.profile == LinkLayer.IWARP) {
+    if (world.device.linkLayer() == LinkLayer.IWARP) {
       host.device().onPost(this::followWrites);
     }
   }

@@ -7,7 +7,7 @@ import io.sluice.Exposure;
 import io.sluice.Region;
 import io.sluice.RemoteRegion;
 import io.sluice.SluiceException;
-import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.Feature;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -88,7 +88,7 @@ final class Transfer {
 
   private void expose() {
     boolean atomic = dice.oneIn(8);
-    if (atomic && operation.world.profile == LinkLayer.IWARP) {
+    if (atomic && !operation.world.device.has(Feature.ATOMICS)) {
       operation.excuses.allow(ErrorCode.UNSUPPORTED);
     }
     boolean reads = !atomic && dice.oneIn(2);

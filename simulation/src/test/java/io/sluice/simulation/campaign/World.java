@@ -1,7 +1,7 @@
 package io.sluice.simulation.campaign;
 
 import io.sluice.simulation.Simulation;
-import io.sluice.verbs.LinkLayer;
+import io.sluice.verbs.Capabilities;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ final class World {
   static final Duration LONG_TIMEOUT = Duration.ofSeconds(60);
 
   final Simulation simulation;
-  final LinkLayer profile;
+  final Capabilities device;
   final boolean traced;
   final Dice dice;
   final Ledger ledger;
@@ -32,9 +32,9 @@ final class World {
   private List<Runnable> stalled = new ArrayList<>();
   private int numbers;
 
-  World(Simulation simulation, LinkLayer profile, boolean traced, Map<String, Integer> outcomes) {
+  World(Simulation simulation, Capabilities device, boolean traced, Map<String, Integer> outcomes) {
     this.simulation = simulation;
-    this.profile = profile;
+    this.device = device;
     this.traced = traced;
     this.outcomes = outcomes;
     dice = new Dice(simulation.random());
