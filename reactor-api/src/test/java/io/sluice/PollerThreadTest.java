@@ -10,17 +10,13 @@ import io.sluice.fabrics.Fabrics;
 import io.sluice.internal.node.DefaultNode;
 import io.sluice.internal.node.NodeSettings;
 import io.sluice.internal.node.Pollers;
-import io.sluice.transport.poller.Poller;
 import io.sluice.verbs.Fabric;
 import io.sluice.verbs.Scheme;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
-import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Level;
-import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -49,28 +45,10 @@ class PollerThreadTest {
             });
   }
 
-  private record InTurn(List<OnePoller> pollers, AtomicInteger turn) implements Pollers {
-    @Override
-    public Poller next(Scheme scheme) {
-      return pollers.get(turn.getAndIncrement() % pollers.size()).next(scheme);
-    }
-
-    @Override
-    public RandomGenerator random() {
-      return new Random(1);
-    }
-
-    @Override
-    public Mono<Void> stop() {
-      return Flux.fromIterable(pollers).flatMap(OnePoller::stop).then();
-    }
-  }
-
   @Test
   void aPollerThatDiesFailsItsServerAndAllItsConnections() {
     OnePoller doomed = new OnePoller(breakable(Fabrics.open(Scheme.SHM)));
-    Pollers pollers =
-        new InTurn(List.of(doomed, new OnePoller(Fabrics.open(Scheme.SHM))), new AtomicInteger());
+    Pollers pollers = new InTurn(List.of(doomed, new OnePoller(Fabrics.open(Scheme.SHM))));
     try (Node node = new DefaultNode(NodeSettings.of(Rig.settings().build()), pollers);
         Logs ofPoller = new Logs("io.sluice.poller");
         Logs ofServer = new Logs("io.sluice.connection")) {

@@ -3,6 +3,7 @@ package io.sluice;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.fabrics.Fabrics;
+import io.sluice.fabrics.SimulatedHost;
 import io.sluice.fabrics.SimulatedNetwork;
 import io.sluice.internal.node.DefaultNode;
 import io.sluice.internal.node.NodeSettings;
@@ -20,6 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -106,10 +108,16 @@ public final class Rig implements AutoCloseable {
     nodes.add(
         network == null
             ? Node.create(settings.build())
-            : new DefaultNode(
-                NodeSettings.of(settings.build()),
-                new OnePoller(network.host(String.valueOf(nodes.size())).open())));
+            : onNextHost(NodeSettings.of(settings.build())));
     return nodes.getLast();
+  }
+
+  private Node onNextHost(NodeSettings settings) {
+    SimulatedHost host = network.host(String.valueOf(nodes.size()));
+    return new DefaultNode(
+        settings,
+        new InTurn(
+            Stream.generate(() -> new OnePoller(host.open())).limit(settings.pollers()).toList()));
   }
 
   public Pair pair() {
