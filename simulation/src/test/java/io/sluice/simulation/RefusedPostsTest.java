@@ -24,15 +24,15 @@ class RefusedPostsTest {
   private static final Duration LIMIT = Duration.ofSeconds(5);
 
   private Simulation simulation;
-  private Host server;
   private Host client;
   private Connection near;
   private Connection far;
+  private RemoteRegion remote;
 
   @BeforeEach
   void connect(Simulation given) {
     simulation = given;
-    server = simulation.host("server");
+    Host server = simulation.host("server");
     simulation.await(
         server
             .node()
@@ -40,6 +40,7 @@ class RefusedPostsTest {
     client = simulation.host("client");
     near = simulation.await(client.node().connect("sim://far"));
     simulation.runUntil(() -> far != null, LIMIT);
+    remote = far.expose(server.node().allocate(8), Access.REMOTE_WRITE).remote();
     simulation.run(Duration.ofMillis(1));
   }
 
@@ -55,8 +56,6 @@ class RefusedPostsTest {
       seeds = 10,
       nics = {MLX5, CXGB4, MANA, ERDMA})
   void aTransferFindsTheConnectionLost() {
-    RemoteRegion remote =
-        far.expose(server.node().allocate(8), Access.REMOTE_WRITE).remote();
     failUnnoticed();
     assertLostWithItsCause(near.write(remote, 0, client.node().allocate(8)));
   }
@@ -67,7 +66,7 @@ class RefusedPostsTest {
   private void failUnnoticed() {
     client.delayCompletions(Duration.ofMillis(10));
     client.failNextCompletion(CompletionStatus.LOC_QP_OP_ERR);
-    near.send(Flux.just(1), Codec.int32()).onErrorComplete().subscribe();
+    near.write(remote, 0, client.node().allocate(8)).onErrorComplete().subscribe();
     simulation.run(Duration.ofMillis(1));
   }
 

@@ -37,7 +37,7 @@ interface PortCases {
   @Test
   default void onlyAPolledWireGetsTheWirePort(Rig rig) {
     assertThat(PortEnd.connect(rig).port instanceof VerbsPort)
-        .isNotEqualTo(Set.of("shm", "tcp", "sim polled").contains(rig.subject.column()));
+        .isNotEqualTo(Set.of("shm", "tcp", "sim polled").contains(rig.subject.column().orElse("")));
   }
 
   @Test
@@ -92,7 +92,7 @@ interface PortCases {
           client.port.flush();
         }
       }
-      if (rig.subject.column().equals("shm")) {
+      if (rig.subject.column().orElse("").equals("shm")) {
         assertThat(client.port.cqCredits()).as("CQ credits, with slots staged").isLessThan(SLOTS);
       }
       client.drain();
