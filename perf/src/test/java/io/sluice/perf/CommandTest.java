@@ -59,6 +59,27 @@ class CommandTest {
   }
 
   @Test
+  @Tag("device")
+  @Tag("soak")
+  void serveExitsWhenItsDeviceIsRemoved() throws Exception {
+    String driver = System.getenv("SOFT_RDMA");
+    assumeTrue(driver != null, "adds a device, so runs only in the VM");
+    shell(
+        "ip link add spare type dummy; ip link set spare up; ip address add 198.51.100.1/24 dev spare;"
+            + (" rdma link add spare type " + driver + " netdev spare"));
+    Running server = sluice.start("serve rdma://198.51.100.1:0 --idle sleep");
+    assertThat(server.address()).startsWith("rdma://198.51.100.1:");
+
+    shell("rdma link delete spare; ip link delete spare");
+
+    server.fails(1, "device was removed");
+  }
+
+  private static void shell(String commands) throws Exception {
+    assertThat(new ProcessBuilder("sh", "-ec", commands).inheritIO().start().waitFor()).isZero();
+  }
+
+  @Test
   void nobodyListening() throws Exception {
     sluice.start("ping shm://nobody").fails(1, "shm://nobody", "sluice serve");
     Running verbose = sluice.start("stream shm://nobody --verbose");

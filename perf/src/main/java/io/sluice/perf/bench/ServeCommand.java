@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code sluice serve}. */
-@Command(name = "serve", description = "Answer ping, sweep and stream until stopped.")
+@Command(name = "serve", description = "Answer doctor, ping, sweep and stream until stopped.")
 @SuppressWarnings("NullAway.Init")
 public final class ServeCommand implements Runnable {
   @Parameters(

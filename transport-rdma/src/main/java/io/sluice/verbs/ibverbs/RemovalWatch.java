@@ -56,7 +56,7 @@ final class RemovalWatch {
   private void run() {
     do {
       LockSupport.parkNanos(INTERVAL.toNanos());
-      for (Watched device : watched) {
+      for (Watched device : List.copyOf(watched)) {
         if ((device.nic.isRemoved() || isGone(device)) && device.nic.onRemoved()) {
           watched.remove(device);
           sever(device.nic);

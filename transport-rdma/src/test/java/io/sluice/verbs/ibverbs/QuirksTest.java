@@ -147,9 +147,10 @@ class QuirksTest {
 
       Files.delete(sysfs);
 
-      List<AsyncEvent> events;
-      while ((events = StandIn.events(fabric)).isEmpty()) {
+      List<AsyncEvent> events = List.of();
+      while (events.isEmpty()) {
         fabric.await(Long.MAX_VALUE);
+        events = StandIn.events(fabric);
       }
       assertThat(events).containsExactly(new AsyncEvent(AsyncEvent.Type.DEVICE_FATAL, device, 0));
       assertThatThrownBy(device::allocateDomain).hasMessageContaining("stand_in0 was removed");
