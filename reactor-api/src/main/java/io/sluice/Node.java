@@ -48,6 +48,9 @@ public interface Node extends Lifecycle {
   /** A client whose servers may call {@code callbacks}. */
   Client client(Service callbacks, String... addresses);
 
+  /** A client with a standby order, addresses that change, or other rules for waiting. */
+  Client client(ClientSettings settings);
+
   /** Listens for peers that speak plain verbs. A connection ends with its handler's publisher. */
   Mono<Server> listenRaw(
       String address,

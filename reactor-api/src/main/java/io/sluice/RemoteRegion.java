@@ -1,6 +1,7 @@
 package io.sluice;
 
 import io.sluice.internal.codec.RemoteRegionCodec;
+import io.sluice.internal.memory.Grant;
 import java.util.Set;
 
 /**
@@ -17,7 +18,7 @@ public record RemoteRegion(long address, long size, int key, Set<Access> rights)
     if (size < 0) {
       throw new IllegalArgumentException("A remote region's size cannot be " + size + ".");
     }
-    rights = Set.copyOf(rights);
+    rights = rights instanceof Grant ? rights : Set.copyOf(rights);
   }
 
   /** The codec for sending handles. */

@@ -118,8 +118,8 @@ interface ClientCases extends Services {
     Duration hour = Duration.ofHours(1);
     Client client =
         rig()
-            .node(Rig.settings().reconnectBackoff(hour, hour).maxStreams(1))
-            .client(rig().unusedAddress());
+            .node(Rig.settings().reconnectBackoff(hour, hour))
+            .client(ClientSettings.builder().addresses(rig().unusedAddress()).queue(1).build());
     assertFails(client.call(ASK, ""), ErrorCode.UNAVAILABLE);
 
     assertThat(failureOf(client.withDeadline(Duration.ofMillis(50)).call(ASK, "")))

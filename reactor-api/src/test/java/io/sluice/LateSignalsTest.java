@@ -3,9 +3,6 @@ package io.sluice;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.SteppedNetwork.Port;
-import io.sluice.internal.call.Calls;
-import io.sluice.internal.call.Target;
-import io.sluice.transport.session.FramedSession;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,8 +16,6 @@ import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Operators;
-import reactor.core.scheduler.Scheduler;
-import reactor.test.publisher.TestPublisher;
 
 /** A finished call's stream object serves a later call, which nothing of the first may reach. */
 @ParameterizedClass
@@ -194,37 +189,5 @@ class LateSignalsTest {
     assertThat(notes).extracting(Ending::now).containsOnly(Ending.COMPLETED);
     assertThat(pair.client().counters().get(Counter.OPEN_STREAMS)).isZero();
     assertThat(pair.server().counters().get(Counter.OPEN_STREAMS)).isZero();
-  }
-
-  @Test
-  void aConnectionThatComesJustAfterACancelSignalsNothing() {
-    TestPublisher<FramedSession> connecting =
-        TestPublisher.createNoncompliant(TestPublisher.Violation.DEFER_CANCELLATION);
-    Target client =
-        new Target() {
-          @Override
-          public FramedSession pick() {
-            return null;
-          }
-
-          @Override
-          public Mono<FramedSession> await() {
-            return connecting.mono();
-          }
-
-          @Override
-          public Scheduler scheduler() {
-            return pair.client().scheduler();
-          }
-        };
-    Call call = new Call(false);
-    new Calls(client).call(HELD, 0).subscribe(call);
-
-    call.cancel();
-    connecting.emit(((Target) pair.client()).pick());
-    network.settle();
-
-    assertThat(call.signals).isEmpty();
-    assertThat(pair.client().counters().get(Counter.STREAMS_OPENED)).isZero();
   }
 }

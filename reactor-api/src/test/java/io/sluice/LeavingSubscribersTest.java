@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.logging.Level;
 import org.junit.jupiter.api.AutoClose;
@@ -141,6 +142,36 @@ class LeavingSubscribersTest {
 
       await(Mono.fromFuture(opened).flatMap(Lifecycle::onClose));
     }
+  }
+
+  @Test
+  void aTimeoutThatFiresAfterTheValueLeavesItOpen() {
+    List<Lifecycle> kept = new CopyOnWriteArrayList<>();
+
+    await(
+        open(Kind.CONNECT)
+            .repeatWhen(ends -> ends.concatMap(_ -> Mono.never()))
+            .timeout(Mono.never(), _ -> Mono.delay(Duration.ofMillis(10)))
+            .doOnNext(kept::add)
+            .onErrorComplete()
+            .then());
+
+    assertThat(await(((Connection) kept.getFirst()).call(ECHO, "open"))).isEqualTo("open");
+  }
+
+  @Test
+  void anErrorFromAnOperatorOnAConnectEndsItsChain() {
+    Error thrown = new LinkageError("thrown on purpose");
+    CompletableFuture<Throwable> failure = new CompletableFuture<>();
+
+    open(Kind.CONNECT)
+        .map(
+            _ -> {
+              throw thrown;
+            })
+        .subscribe(null, failure::complete);
+
+    assertThat(await(Mono.fromFuture(failure))).isSameAs(thrown);
   }
 
   @Test

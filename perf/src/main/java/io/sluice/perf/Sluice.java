@@ -80,7 +80,7 @@ public final class Sluice {
         .setOverwrittenOptionsAllowed(true)
         .registerConverter(Duration.class, Quantities::time)
         .registerConverter(Address.class, Sluice::address)
-        .registerConverter(InetAddress.class, InetAddress::ofLiteral)
+        .registerConverter(InetAddress.class, Sluice::ipAddress)
         .registerConverter(Path.class, FileNames::parse)
         .setExecutionStrategy(sluice::execute)
         .setParameterExceptionHandler((wrong, _) -> explainUsage(wrong))
@@ -100,6 +100,14 @@ public final class Sluice {
       throw new ExecutionException(parsed.commandSpec().commandLine(), e.toString(), e);
     }
     return status;
+  }
+
+  private static InetAddress ipAddress(String text) {
+    try {
+      return InetAddress.ofLiteral(text.strip());
+    } catch (IllegalArgumentException malformed) {
+      throw new CommandLine.TypeConversionException("'" + text + "' is not an IP address.");
+    }
   }
 
   private static Address address(String text) {

@@ -4,6 +4,8 @@ import io.sluice.ErrorCode;
 import io.sluice.SluiceException;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
+import io.sluice.verbs.Address;
+import org.jspecify.annotations.Nullable;
 
 /** Translates failures between the transport, the API and the wire. */
 public final class Failures {
@@ -26,6 +28,24 @@ public final class Failures {
 
   public static SluiceException neverRan(ErrorCode code, String message) {
     return new SluiceException(code, message, null, 0, true);
+  }
+
+  public static Address parseAddress(String text) {
+    try {
+      return Address.parse(text);
+    } catch (IllegalArgumentException e) {
+      throw neverRan(ErrorCode.BAD_ADDRESS, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Of two failures to connect, a refusal says more than silence does. Otherwise the first. */
+  public static SluiceException moreTelling(
+      @Nullable SluiceException first, SluiceException second) {
+    return first == null || (isUnanswered(first) && !isUnanswered(second)) ? second : first;
+  }
+
+  private static boolean isUnanswered(SluiceException failure) {
+    return failure.code() == ErrorCode.UNAVAILABLE || failure.code() == ErrorCode.BAD_ADDRESS;
   }
 
   public static SluiceException from(Throwable thrown) {

@@ -3,6 +3,7 @@ package io.sluice.processes;
 import static io.sluice.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.Counter;
 import io.sluice.ErrorCode;
 import io.sluice.Node;
 import io.sluice.Rig;
@@ -14,6 +15,9 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -61,6 +65,31 @@ class NamesTest extends WithChildren {
     try (ServerSocket _ = new ServerSocket(port, 1, InetAddress.ofLiteral("127.0.0.2"))) {
       child.assertFails(ErrorCode.REFUSED, "hold", "tcp://many.test:" + port);
     }
+  }
+
+  @Test
+  void aClientUsesEveryAddressOfANameAndFollowsItWhenTheyChange() throws IOException {
+    Path hosts =
+        Files.writeString(directory.resolve("hosts"), "127.0.0.2 many.test\n127.0.0.3 many.test\n");
+    Child child = child("-Djdk.net.hosts.file=" + hosts, "-Dsun.net.inetaddr.ttl=0");
+    List<Node> servers = List.of(rig.node(), rig.node(), rig.node());
+    int port = serveOn(servers.get(0), "127.0.0.2", 0);
+    serveOn(servers.get(1), "127.0.0.3", port);
+    serveOn(servers.get(2), "127.0.0.4", port);
+    child.ask("client", "tcp://many.test:" + port);
+    IntPredicate isCalled =
+        server ->
+            child.ask("call") != null
+                && servers.get(server).counters().get(Counter.STREAMS_OPENED) > 0;
+    Rig.eventually(() -> isCalled.test(0) && isCalled.test(1));
+
+    Files.move(
+        Files.writeString(directory.resolve("next"), "127.0.0.3 many.test\n127.0.0.4 many.test\n"),
+        hosts,
+        StandardCopyOption.ATOMIC_MOVE);
+
+    Rig.eventually(() -> isCalled.test(2) && servers.get(0).connections().isEmpty());
+    assertThat(servers.get(1).counters().get(Counter.CONNECTIONS_OPENED)).isOne();
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.sluice.processes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.Client;
 import io.sluice.Connection;
 import io.sluice.Node;
 import io.sluice.Region;
@@ -38,6 +39,7 @@ final class Peer {
   private final Queue<FutureTask<Void>> loops = new ArrayDeque<>();
   private final AtomicLong rounds = new AtomicLong();
   private Node node = Node.create(settings.build());
+  private Client client;
   private volatile boolean looping;
   private volatile String signalAtHandshake;
 
@@ -87,6 +89,8 @@ final class Peer {
               Mono.fromCallable(() -> node.connect(words[1]).block())
                   .subscribeOn(Schedulers.boundedElastic())
                   .block());
+      case "client" -> client = node.client(words[1]);
+      case "call" -> client.call(Workload.ECHO, new byte[1]).block();
       case "work" -> held.forEach(one -> Workload.round(node, one, random).block());
       case "release" -> {
         held.forEach(Connection::close);

@@ -14,6 +14,7 @@ import io.sluice.ErrorCode;
 import io.sluice.Node;
 import io.sluice.Route;
 import io.sluice.Settings;
+import io.sluice.SluiceException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
@@ -251,6 +253,34 @@ class TwoHostsTest {
       Shell.run("rdma", "link", "add", DRIVER + number, "type", DRIVER, "netdev", "rdma" + number);
     }
     connectAndWork(node, address);
+  }
+
+  @Test
+  @Tag("soak")
+  void connectsToADeadHostHoldUpNeitherOthersNorTheDevicesRemoval() {
+    Node node = Node.create(Settings.builder().connectTimeout(Duration.ofSeconds(20)).build());
+    nodes.add(node);
+    String address = serve(PEER);
+    connectAndWork(node, address);
+    shape(CUT);
+
+    await(
+        Flux.range(0, 70)
+            .flatMap(_ -> node.connect(address).onErrorComplete(SluiceException.class))
+            .then());
+
+    connectAndWork(node, serve(PEER2));
+    Shell.run("timeout", "30", "rdma", "link", "delete", DRIVER + "0");
+    Shell.run("rdma", "link", "add", DRIVER + "0", "type", DRIVER, "netdev", "rdma0");
+  }
+
+  @Test
+  @Tag("soak")
+  void aProcessCanHaveAHundredConnections() {
+    Node node = node(Settings.builder());
+    String address = serve(PEER);
+
+    assertThat(await(node.connect(address).repeat(99).count())).isEqualTo(100);
   }
 
   @Test

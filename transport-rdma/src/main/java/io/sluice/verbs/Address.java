@@ -92,6 +92,19 @@ public final class Address {
     return port;
   }
 
+  /** Whether its host is a name that has yet to be looked up, which may block. */
+  public boolean needsLookUp() {
+    if (resolved != null || !scheme.hasPort()) {
+      return false;
+    }
+    try {
+      var _ = InetAddress.ofLiteral(name);
+      return false;
+    } catch (IllegalArgumentException hostName) {
+      return true;
+    }
+  }
+
   /** This address with its host looked up, so that {@link #socket} cannot block. May block. */
   public Address resolve() {
     return scheme.hasPort() ? new Address(scheme, name, port, socket()) : this;

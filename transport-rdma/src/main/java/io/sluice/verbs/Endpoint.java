@@ -58,6 +58,11 @@ public interface Endpoint extends AutoCloseable {
    */
   default void holdEvents() {}
 
+  /**
+   * Cuts short a {@link #connect} in which another thread waits, as it can on siw. It then throws.
+   */
+  default void abortConnect() {}
+
   /** Lets its events come again, once that thread is done. None is lost. */
   default void releaseEvents() {}
 

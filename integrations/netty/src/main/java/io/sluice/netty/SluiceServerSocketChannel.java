@@ -96,9 +96,14 @@ final class SluiceServerSocketChannel extends SluiceChannel implements ServerSoc
             Addresses.of(transport.scheme, socket),
             millis > 0 ? Duration.ofMillis(millis) : transport.limits().connectTimeout(),
             this::onRequest,
-            why -> pipeline().fireExceptionCaught(new SocketException(why.getMessage(), why)));
+            this::onListenerFailed);
     local =
         transport.scheme.hasPort() ? Addresses.withPort(socket, acceptor.address().port()) : socket;
+  }
+
+  private void onListenerFailed(TransportException why) {
+    pipeline().fireExceptionCaught(new SocketException(why.getMessage(), why));
+    unsafe().close(voidPromise());
   }
 
   private void onRequest(ConnectRequest request) {

@@ -5,22 +5,17 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.Caller;
 import io.sluice.ClientInterceptor;
 import io.sluice.Route;
-import io.sluice.internal.Failures;
-import io.sluice.transport.session.FramedSession;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Scheduler;
-import reactor.util.context.Context;
 
 /** Makes calls on a target, with one set of headers, deadline and interceptors. Immutable. */
 public final class Calls implements Caller {
@@ -135,71 +130,6 @@ public final class Calls implements Caller {
     return plan;
   }
 
-  private static void start(
-      Target target, CallPlan plan, Object request, CoreSubscriber<? super Object> subscriber) {
-    FramedSession session = target.pick();
-    if (session != null) {
-      new OutgoingCall(session, plan, request).subscribe(subscriber, plan.reply());
-    } else {
-      afterConnecting(target, plan, request).subscribe(subscriber);
-    }
-  }
-
-  /** The wait for a connection counts against the deadline. */
-  private static Flux<Object> afterConnecting(Target target, CallPlan plan, Object request) {
-    return Flux.deferContextual(
-        context -> {
-          AtomicBoolean handedOver = new AtomicBoolean();
-          Duration timeout = plan.timeout();
-          Mono<Map.Entry<FramedSession, CallPlan>> ready =
-              timeout == null
-                  ? target.await().map(session -> Map.entry(session, plan))
-                  : Mono.defer(() -> withinDeadline(target, plan, timeout));
-          // Only a cancel can come before the hand-over, and nothing may be signalled after one.
-          return ready
-              .flatMapMany(
-                  next ->
-                      handedOver.getAndSet(true)
-                          ? Flux.never()
-                          : on(next.getKey(), next.getValue(), request))
-              .doFinally(
-                  _ -> {
-                    if (!handedOver.getAndSet(true)) {
-                      plan.discard(request, Context.of(context));
-                    }
-                  });
-        });
-  }
-
-  private static Mono<Map.Entry<FramedSession, CallPlan>> withinDeadline(
-      Target target, CallPlan plan, Duration timeout) {
-    Scheduler clock = target.scheduler();
-    long start = clock.now(TimeUnit.NANOSECONDS);
-    // As a signal, because timeout logs an error that comes after it has fired or was cancelled.
-    return target
-        .await()
-        .materialize()
-        .timeout(
-            timeout,
-            Mono.error(() -> Failures.from(OutgoingCall.deadlineExceeded(plan.route()), true)),
-            clock)
-        .<FramedSession>dematerialize()
-        .map(
-            session ->
-                Map.entry(
-                    session,
-                    plan.withTimeout(timeout.minusNanos(clock.now(TimeUnit.NANOSECONDS) - start))));
-  }
-
-  private static Flux<Object> on(FramedSession session, CallPlan plan, Object request) {
-    return new Flux<>() {
-      @Override
-      public void subscribe(CoreSubscriber<? super Object> subscriber) {
-        new OutgoingCall(session, plan, request).subscribe(subscriber, plan.reply());
-      }
-    };
-  }
-
   private static final class Reply extends Mono<Object> {
     private final Target target;
     private final CallPlan plan;
@@ -213,7 +143,7 @@ public final class Calls implements Caller {
 
     @Override
     public void subscribe(CoreSubscriber<? super Object> subscriber) {
-      start(target, plan, request, subscriber);
+      target.start(plan, request, subscriber);
     }
   }
 

@@ -2,11 +2,17 @@ package io.sluice.internal.call;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.Access;
 import io.sluice.CallInfo;
 import io.sluice.Connection;
+import io.sluice.ErrorCode;
+import io.sluice.Region;
+import io.sluice.RemoteRegion;
 import io.sluice.Route;
 import io.sluice.internal.Failures;
 import io.sluice.internal.HandlerLog;
+import io.sluice.internal.Outcome;
+import io.sluice.internal.memory.OneSided;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Timer;
@@ -20,6 +26,8 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
 
 /**
  * The handler's side of one call: its request, deadline and failure. Poller only, but for {@link
@@ -36,6 +44,7 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
   private @Nullable Stream stream;
 
   private @Nullable Extras extras;
+  private @Nullable Outcome loansEnd;
   private boolean requested;
 
   IncomingCall(Dispatcher dispatcher, Routes.Handler handler, Stream stream) {
@@ -114,6 +123,10 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
   public final void onOutputEnded(@Nullable TransportException failure) {
     stopTimer();
     stopHandler();
+    if (loansEnd != null) {
+      // Later, since the recall is a call, and this may be in the middle of a write.
+      dispatcher.poller.execute(loansEnd::complete);
+    }
     if (failure == null && ownsStream()) {
       stream().release();
       stream = null;
@@ -184,6 +197,24 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
         : Optional.of(
             Duration.ofNanos(
                 Math.max(0, extras.dueNanos() - dispatcher.poller.clock().nanoTime())));
+  }
+
+  @Override
+  public final Mono<RemoteRegion> lend(Region region, Access... rights) {
+    return Mono.create(result -> dispatcher.poller.execute(() -> lend(region, rights, result)));
+  }
+
+  private void lend(Region region, Access[] rights, MonoSink<RemoteRegion> result) {
+    try {
+      if (!isWanted()) {
+        throw Failures.of(
+            ErrorCode.CANCELLED, "The call has ended, so nothing can be lent for it.");
+      }
+      loansEnd = loansEnd == null ? new Outcome() : loansEnd;
+      ((OneSided) dispatcher.connection).lend(region, rights, loansEnd.asMono(), result);
+    } catch (RuntimeException refused) {
+      result.error(refused);
+    }
   }
 
   @Override

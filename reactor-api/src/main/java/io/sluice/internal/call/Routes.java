@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.CallInfo;
 import io.sluice.Codec;
+import io.sluice.Health;
 import io.sluice.Route;
 import io.sluice.ServerInterceptor;
 import io.sluice.Service;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.internal.flow.CodecEncoder;
+import io.sluice.internal.memory.Borrowed;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,7 +27,7 @@ import reactor.core.publisher.Mono;
 
 /** A service's handlers, found by the bytes of a route's name so that a call decodes no text. */
 public final class Routes implements Service {
-  public static final Routes NONE = new Routes(List.of());
+  public static final Routes NONE = new Builder().withOwnRoutes();
 
   /**
    * A route with its codecs, and its handler inside the interceptors. A channel's request is a
@@ -163,7 +165,15 @@ public final class Routes implements Service {
 
     @Override
     public Routes build() {
-      return new Routes(handlers.values().stream().map(this::intercepted).toList());
+      Builder all = new Builder().call(Health.CHECK, (_, _) -> Mono.just(Health.SERVING));
+      all.handlers.putAll(handlers);
+      all.handlers.replaceAll((_, handler) -> intercepted(handler));
+      return all.withOwnRoutes();
+    }
+
+    /** Adds what every connection answers, outside the interceptors. */
+    private Routes withOwnRoutes() {
+      return new Routes(call(Borrowed.RECALL, Borrowed::onRecall).handlers.values());
     }
 
     private Handler intercepted(Handler handler) {

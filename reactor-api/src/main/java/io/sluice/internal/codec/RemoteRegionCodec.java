@@ -4,9 +4,11 @@ import io.sluice.Access;
 import io.sluice.Codec;
 import io.sluice.RemoteRegion;
 import io.sluice.buffer.LittleEndian;
+import io.sluice.internal.memory.Grant;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Address, size, key, then one bit per right: 21 bytes. */
@@ -24,7 +26,7 @@ public enum RemoteRegionCodec implements Codec<RemoteRegion> {
       target.set(
           ValueLayout.JAVA_BYTE,
           offset + 20,
-          (byte) region.rights().stream().mapToInt(RemoteRegionCodec::bit).sum());
+          (byte) Grant.toSend(region.rights()).stream().mapToInt(RemoteRegionCodec::bit).sum());
     }
     return BYTES;
   }
@@ -33,13 +35,16 @@ public enum RemoteRegionCodec implements Codec<RemoteRegion> {
   public RemoteRegion decode(MemorySegment source, long offset, int length) {
     BuiltInCodecs.requireLength(length, BYTES);
     byte bits = source.get(ValueLayout.JAVA_BYTE, offset + 20);
+    int key = source.get(LittleEndian.INT, offset + 16);
+    Set<Access> rights =
+        Arrays.stream(Access.values())
+            .filter(right -> (bits & bit(right)) != 0)
+            .collect(Collectors.toSet());
     return new RemoteRegion(
         source.get(LittleEndian.LONG, offset),
         source.get(LittleEndian.LONG, offset + 8),
-        source.get(LittleEndian.INT, offset + 16),
-        Arrays.stream(Access.values())
-            .filter(right -> (bits & bit(right)) != 0)
-            .collect(Collectors.toSet()));
+        key,
+        Grant.received(key, rights));
   }
 
   private static int bit(Access right) {

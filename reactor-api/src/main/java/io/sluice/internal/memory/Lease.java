@@ -6,6 +6,7 @@ import io.sluice.transport.session.Session;
 import io.sluice.verbs.Access;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
+import java.util.function.IntFunction;
 import reactor.core.publisher.Mono;
 
 /**
@@ -15,15 +16,21 @@ final class Lease {
   final Registration registration;
   private final Session session;
   private final Outcome deregistered = new Outcome();
+  private final IntFunction<Mono<Void>> beforeRelease;
   private boolean released;
 
-  /** Any thread that holds {@code whole}. {@code onDeregistered} also runs if registering fails. */
+  /**
+   * Any thread that holds {@code whole}. {@code onDeregistered} also runs if registering fails. A
+   * release waits for {@code beforeRelease}, which is given the key.
+   */
   Lease(
       Session session,
       WholeRegion whole,
       MemorySegment memory,
       Set<Access> access,
+      IntFunction<Mono<Void>> beforeRelease,
       Runnable onDeregistered) {
+    this.beforeRelease = beforeRelease;
     this.session = session;
     whole.add(this);
     try {
@@ -53,7 +60,9 @@ final class Lease {
             () -> {
               if (!released) {
                 released = true;
-                registration.release();
+                beforeRelease
+                    .apply(registration.region().remoteKey())
+                    .subscribe(null, null, registration::release);
               }
             });
   }

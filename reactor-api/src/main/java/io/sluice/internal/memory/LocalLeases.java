@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /** The regions of one connection's transfers, each registered on its first use. Poller only. */
 final class LocalLeases {
@@ -69,6 +70,7 @@ final class LocalLeases {
                         whole,
                         whole.segment(),
                         purpose.access(),
+                        _ -> Mono.empty(),
                         () -> leases.remove(purpose))),
             thrown -> {
               waiting.remove(purpose);

@@ -9,6 +9,7 @@ import io.sluice.Region;
 import io.sluice.RemoteMemory;
 import io.sluice.RemoteRegion;
 import io.sluice.internal.Failures;
+import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.link.Transfer;
 import io.sluice.transport.link.Transfers;
@@ -16,14 +17,13 @@ import io.sluice.transport.poller.Poller;
 import io.sluice.transport.session.Registration;
 import io.sluice.transport.session.Session;
 import io.sluice.verbs.Feature;
-import io.sluice.verbs.MemoryRegion;
 import io.sluice.verbs.Operation;
 import io.sluice.verbs.VerbsException;
-import java.lang.foreign.MemorySegment;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -35,6 +35,8 @@ import reactor.core.publisher.MonoSink;
 public abstract class OneSided implements RemoteMemory {
   private static final RemoteRegion NOWHERE = new RemoteRegion(0, 0, 0, Set.of());
 
+  final Borrowed borrowed = new Borrowed();
+  private final Exposures exposures = new Exposures(this);
   private final LocalLeases leases = new LocalLeases(this::session);
   private final AtomicInteger outstanding = new AtomicInteger();
   private final int maxTransfers;
@@ -45,56 +47,58 @@ public abstract class OneSided implements RemoteMemory {
 
   protected abstract Session session();
 
+  /** Completes, on the poller, once the peer has stopped using a key or has had its time to. */
+  protected Mono<Void> recall(int key) {
+    return Mono.empty();
+  }
+
   @Override
   public final Exposure expose(Region region, Access... rights) {
+    return exposures.open(region, checkExposure(region, rights));
+  }
+
+  /**
+   * As {@link #expose}, without holding up the poller, until {@code end} completes. Poller only.
+   */
+  public final void lend(
+      Region region, Access[] rights, Mono<Void> end, MonoSink<RemoteRegion> result) {
+    Set<Access> granted = checkExposure(region, rights);
+    AtomicReference<@Nullable Exposure> opened =
+        new AtomicReference<>(exposures.join(region, granted));
+    Consumer<@Nullable Throwable> deliver =
+        thrown -> {
+          Exposure exposure = opened.get();
+          if (exposure == null) {
+            result.error(requireNonNull(thrown));
+          } else {
+            end.then(exposure.revoke()).subscribe();
+            result.success(exposure.remote());
+          }
+        };
+    if (opened.get() != null) {
+      deliver.accept(null);
+    } else {
+      session()
+          .poller()
+          .slowVerbs()
+          .run(() -> opened.set(exposures.open(region, granted)), deliver);
+    }
+  }
+
+  private Set<Access> checkExposure(Region region, Access[] rights) {
     Set<Access> granted = Set.copyOf(List.of(rights));
     if (granted.isEmpty() || region.size() == 0) {
       throw Failures.of(
           ErrorCode.INVALID_USE,
           "An exposure needs at least one byte and one right, such as Access.REMOTE_READ.");
     }
-    Set<io.sluice.verbs.Access> access = EnumSet.noneOf(io.sluice.verbs.Access.class);
-    granted.forEach(right -> access.add(deviceRight(right)));
     if (granted.contains(Access.REMOTE_ATOMIC)) {
       require(Feature.ATOMICS);
     }
     if (!granted.equals(Set.of(Access.REMOTE_READ))) {
       requireWritable(region);
-      access.add(io.sluice.verbs.Access.LOCAL_WRITE);
     }
-    WholeRegion whole = WholeRegion.of(region);
-    whole.hold();
-    Lease lease;
-    try {
-      MemorySegment bytes = region.segment();
-      lease = new Lease(session(), whole, bytes, access, whole.uses.beginExposure(bytes)::end);
-    } catch (RuntimeException e) {
-      throw Failures.from(e);
-    } finally {
-      whole.drop();
-    }
-    MemoryRegion registered = lease.registration.region();
-    RemoteRegion handle =
-        new RemoteRegion(registered.address(), region.size(), registered.remoteKey(), granted);
-    return new Exposure() {
-      @Override
-      public RemoteRegion remote() {
-        return handle;
-      }
-
-      @Override
-      public Mono<Void> revoke() {
-        return Mono.fromRunnable(lease::release).then(lease.onDeregistered());
-      }
-    };
-  }
-
-  private static io.sluice.verbs.Access deviceRight(Access right) {
-    return switch (right) {
-      case REMOTE_READ -> io.sluice.verbs.Access.REMOTE_READ;
-      case REMOTE_WRITE -> io.sluice.verbs.Access.REMOTE_WRITE;
-      case REMOTE_ATOMIC -> io.sluice.verbs.Access.REMOTE_ATOMIC;
-    };
+    return granted;
   }
 
   @Override
@@ -232,12 +236,21 @@ public abstract class OneSided implements RemoteMemory {
     if (needed == null) {
       return;
     }
+    if (remote.rights().isEmpty()) {
+      throw Failures.from(revoked());
+    }
     if (!remote.rights().contains(needed)) {
       throw Failures.of(
           ErrorCode.ACCESS_DENIED,
           "The remote region was not exposed with " + needed + ". Have the peer grant it.");
     }
     Slice.requireWithin(offset, bytes, remote.size(), "remote region");
+  }
+
+  private static TransportException revoked() {
+    return new TransportException(
+        Fault.ACCESS_DENIED,
+        "The peer has revoked the remote region, or closed it. Ask it for a new handle.");
   }
 
   private void require(Feature feature) {
@@ -296,6 +309,7 @@ public abstract class OneSided implements RemoteMemory {
     private final MonoSink<Long> result;
     private @Nullable Registration held;
     private Uses.@Nullable Use use;
+    private @Nullable Grant grant;
     private boolean ended;
 
     Pending(
@@ -307,6 +321,7 @@ public abstract class OneSided implements RemoteMemory {
         MonoSink<Long> result) {
       super(operation, remote.address() + offset, remote.key());
       this.buffer = buffer;
+      grant = Grant.of(remote, OneSided.this);
       fillsBuffer = operation == Operation.READ;
       this.onPosted = onPosted;
       this.result = result;
@@ -316,6 +331,10 @@ public abstract class OneSided implements RemoteMemory {
       if (buffer != null) {
         awaitBuffer();
         leases.borrow(WholeRegion.of(buffer), fillsBuffer, this);
+      }
+      if (grant != null && !grant.tryBeginTransfer()) {
+        grant = null;
+        refuse(revoked());
       }
       session().add(this);
     }
@@ -343,6 +362,9 @@ public abstract class OneSided implements RemoteMemory {
     @Override
     protected void onEnd(long value, @Nullable TransportException failure) {
       ended = true;
+      if (grant != null) {
+        grant.endTransfer();
+      }
       if (held != null) {
         held.release();
       }

@@ -79,6 +79,10 @@ public final class WholeRegion implements Region {
     };
   }
 
+  boolean isOpen() {
+    return !closed.get();
+  }
+
   /** Puts a close off until {@link #drop}, for work that is asked for but not yet registered. */
   void hold() {
     if (closed.get()

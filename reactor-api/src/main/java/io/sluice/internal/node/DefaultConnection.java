@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.Codec;
 import io.sluice.Connection;
 import io.sluice.Counters;
+import io.sluice.ErrorCode;
 import io.sluice.Region;
 import io.sluice.RemoteRegion;
+import io.sluice.SluiceException;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.internal.Outcome;
 import io.sluice.internal.call.Calls;
@@ -18,6 +20,7 @@ import io.sluice.internal.flow.Exchange;
 import io.sluice.internal.flow.Inbox;
 import io.sluice.internal.flow.MainOutput;
 import io.sluice.internal.flow.PollerScheduler;
+import io.sluice.internal.memory.Borrowed;
 import io.sluice.internal.memory.Notifier;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.session.FramedSession;
@@ -26,6 +29,7 @@ import io.sluice.transport.stream.Stream;
 import io.sluice.transport.stream.StreamAcceptor;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Operation;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +38,13 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
+import reactor.util.retry.Retry;
 
 /** A {@link Connection} over a session. */
 final class DefaultConnection extends BaseConnection
-    implements Connection, CallsThrough, Target, StreamAcceptor {
+    implements Connection, CallsThrough, StreamAcceptor {
+  private static final Duration RECALL_INTERVAL = Duration.ofMillis(10);
+
   private record Ends(
       MainOutput output, Inbox<Object> input, Notifier notifier, Inbox<Integer> notifications) {}
 
@@ -45,7 +52,8 @@ final class DefaultConnection extends BaseConnection
   private final Dispatcher dispatcher;
   private final PollerScheduler scheduler;
   private final Outcome draining = new Outcome();
-  private final Calls calls = new Calls(this);
+  private final Calls calls;
+  private final Duration closeTimeout;
   private final AtomicInteger unsentNotifications = new AtomicInteger();
   private final Outcome unusable = new Outcome();
   private @Nullable Ends ends;
@@ -63,6 +71,8 @@ final class DefaultConnection extends BaseConnection
             () -> poller.raise(session()));
     scheduler = new PollerScheduler(poller);
     session = new FramedSession(poller, settings.limits(), settings.secret(), this, this);
+    closeTimeout = settings.limits().closeTimeout();
+    calls = new Calls(Target.of(session));
   }
 
   @Override
@@ -167,6 +177,25 @@ final class DefaultConnection extends BaseConnection
   }
 
   @Override
+  protected Mono<Void> recall(int key) {
+    // The peer may have no place for a call just now, or be closing, and still be reading.
+    Retry soon =
+        Retry.fixedDelay(Long.MAX_VALUE, RECALL_INTERVAL)
+            .scheduler(scheduler)
+            .filter(DefaultConnection::isPassing);
+    return call(Borrowed.RECALL, key)
+        .retryWhen(soon)
+        .timeout(closeTimeout, scheduler)
+        .onErrorComplete()
+        .then();
+  }
+
+  private static boolean isPassing(Throwable failure) {
+    return failure instanceof SluiceException known
+        && (known.code() == ErrorCode.TOO_MANY_STREAMS || known.code() == ErrorCode.UNAVAILABLE);
+  }
+
+  @Override
   public Flux<Integer> notifications() {
     return ends().notifications().flux(Codec.int32());
   }
@@ -184,15 +213,5 @@ final class DefaultConnection extends BaseConnection
   @Override
   public Calls calls() {
     return calls;
-  }
-
-  @Override
-  public FramedSession pick() {
-    return session;
-  }
-
-  @Override
-  public Mono<FramedSession> await() {
-    return Mono.just(session);
   }
 }

@@ -1,8 +1,10 @@
 package io.sluice.internal.node;
 
+import static io.sluice.internal.Failures.parseAddress;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.Client;
+import io.sluice.ClientSettings;
 import io.sluice.Connection;
 import io.sluice.Counters;
 import io.sluice.ErrorCode;
@@ -18,6 +20,7 @@ import io.sluice.SluiceException;
 import io.sluice.internal.Closing;
 import io.sluice.internal.Failures;
 import io.sluice.internal.call.Routes;
+import io.sluice.internal.client.ClientPlan;
 import io.sluice.internal.memory.WholeRegion;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
@@ -25,7 +28,6 @@ import io.sluice.transport.poller.Poller;
 import io.sluice.verbs.Address;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -120,7 +122,7 @@ public final class DefaultNode implements Node {
           pollersClock = poller.clock();
           return adopt(servers, server);
         };
-    return Handover.of(result -> new Binding(this, parse(text), result, listen).start());
+    return Handover.of(result -> new Binding(this, parseAddress(text), result, listen).start());
   }
 
   @Override
@@ -131,14 +133,15 @@ public final class DefaultNode implements Node {
   @Override
   public Mono<Connection> connect(String address, Service callbacks) {
     Routes routes = Routes.of(callbacks);
-    return Handover.of(result -> track(dialling(parse(address), routes, result)));
+    return Handover.of(result -> track(dialling(parseAddress(address), routes, result)));
   }
 
   @Override
   public Mono<RawConnection> connectRaw(String address, RawOptions options) {
     BiFunction<Poller, Address, DefaultRawConnection> factory =
         (poller, peer) -> new DefaultRawConnection(poller, settings.limits(), peer, options);
-    return Handover.of(result -> track(new Dialling<>(this, parse(address), result, factory)));
+    return Handover.of(
+        result -> track(new Dialling<>(this, parseAddress(address), result, factory)));
   }
 
   Mono<DefaultConnection> dial(Address address, Routes callbacks) {
@@ -179,14 +182,6 @@ public final class DefaultNode implements Node {
     return member;
   }
 
-  private static Address parse(String text) {
-    try {
-      return Address.parse(text);
-    } catch (IllegalArgumentException e) {
-      throw Failures.neverRan(ErrorCode.BAD_ADDRESS, String.valueOf(e.getMessage()));
-    }
-  }
-
   @Override
   public Client client(String... addresses) {
     return client(Routes.NONE, addresses);
@@ -194,15 +189,12 @@ public final class DefaultNode implements Node {
 
   @Override
   public Client client(Service callbacks, String... addresses) {
-    if (addresses.length == 0) {
-      throw Failures.neverRan(ErrorCode.BAD_ADDRESS, "A client needs at least one address.");
-    }
-    return adopt(
-        callers,
-        new DefaultClient(
-            this,
-            Routes.of(callbacks),
-            Arrays.stream(addresses).map(DefaultNode::parse).distinct().toList()));
+    return client(ClientSettings.builder().addresses(addresses).callbacks(callbacks).build());
+  }
+
+  @Override
+  public Client client(ClientSettings chosen) {
+    return adopt(callers, new DefaultClient(this, ClientPlan.of(chosen)));
   }
 
   @Override

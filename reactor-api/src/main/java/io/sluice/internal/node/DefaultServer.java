@@ -79,7 +79,14 @@ final class DefaultServer<C extends BaseConnection> implements Server {
     if (connection.poller.equals(poller)) {
       connection.session().accept(incoming);
     } else {
-      incoming.detach();
+      try {
+        incoming.detach();
+      } catch (VerbsException deviceGone) {
+        incoming.discard();
+        connection.poller.execute(
+            () -> connection.session().fail(TransportException.from(deviceGone)));
+        return;
+      }
       connection.poller.execute(() -> connection.session().accept(incoming));
     }
   }

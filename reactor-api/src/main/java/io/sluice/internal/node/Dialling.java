@@ -1,7 +1,7 @@
 package io.sluice.internal.node;
 
-import io.sluice.ErrorCode;
 import io.sluice.SluiceException;
+import io.sluice.internal.Failures;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.Timer;
 import io.sluice.verbs.Address;
@@ -99,21 +99,13 @@ final class Dialling<C extends BaseConnection> extends Opening<C> {
     if (isOver()) {
       return;
     }
-    SluiceException latest = DefaultNode.neverRan(cause);
-    if (failure == null || (isUnanswered(failure) && !isUnanswered(latest))) {
-      failure = latest;
-    }
+    failure = Failures.moreTelling(failure, DefaultNode.neverRan(cause));
     headStart.cancel();
     if (!untried.isEmpty()) {
       dialNext();
     } else if (attempts.isEmpty()) {
       fail(failure);
     }
-  }
-
-  /** Such a failure says less than a refusal from another address does. */
-  private static boolean isUnanswered(SluiceException failure) {
-    return failure.code() == ErrorCode.UNAVAILABLE || failure.code() == ErrorCode.BAD_ADDRESS;
   }
 
   @Override

@@ -16,7 +16,7 @@ final class Drops {
   private static final String REACTOR = "reactor.core.publisher.";
   private static final String TIMEOUT = "FluxTimeout$TimeoutMainSubscriber";
 
-  /** They hand a value straight on or drop it. {@code retry} and {@code timeout} extend one. */
+  /** They hand a value and the completion straight on, or drop them. */
   private static final Set<String> RELAYS =
       Set.of(
           "FluxMap$MapSubscriber",
@@ -24,7 +24,11 @@ final class Drops {
           "MonoPeekTerminal$MonoTerminalPeekSubscriber",
           "FluxDoFinally$DoFinallySubscriber",
           "FluxContextWrite$ContextWriteSubscriber",
-          "Operators$MultiSubscriptionSubscriber",
+          "FluxRetry$RetrySubscriber",
+          "FluxRetryWhen$RetryWhenMainSubscriber",
+          "FluxOnErrorResume$ResumeSubscriber",
+          "FluxSwitchIfEmpty$SwitchIfEmptySubscriber",
+          TIMEOUT,
           "SerializedSubscriber");
 
   /** Those of {@code subscribe} and {@code block}, which never cancel once they have a value. */
@@ -71,17 +75,12 @@ final class Drops {
   /** The relays that a value passes, and last the subscriber behind them. */
   private static List<Object> pathFrom(CoreSubscriber<?> subscriber) {
     List<Object> path = new ArrayList<>(List.of(subscriber));
-    while (isRelay(path.getLast())
+    while (RELAYS.contains(nameOf(path.getLast().getClass()))
         && Scannable.from(path.getLast()).scanUnsafe(Scannable.Attr.ACTUAL)
             instanceof CoreSubscriber<?> behind) {
       path.add(behind);
     }
     return path;
-  }
-
-  private static boolean isRelay(Object stage) {
-    return RELAYS.contains(nameOf(stage.getClass()))
-        || RELAYS.contains(nameOf(stage.getClass().getSuperclass()));
   }
 
   private static String nameOf(Class<?> type) {

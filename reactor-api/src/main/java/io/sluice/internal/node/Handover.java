@@ -101,8 +101,10 @@ final class Handover<T extends Lifecycle> implements Subscription {
       }
       state = State.DELIVERED;
     }
+    boolean taken = false;
     try {
       subscriber.onNext(ready);
+      taken = true;
       if (Drops.neverArrived(subscriber)) {
         close(ready);
       }
@@ -110,6 +112,10 @@ final class Handover<T extends Lifecycle> implements Subscription {
     } catch (Throwable thrown) {
       close(ready);
       Poller.report(thrown);
+      if (!taken) {
+        // Reactor rethrows an Error rather than signal it, so the chain would otherwise never end.
+        subscriber.onError(thrown);
+      }
     }
   }
 

@@ -1,9 +1,7 @@
 package io.sluice.internal.node;
 
-import io.sluice.ErrorCode;
 import io.sluice.Lifecycle;
 import io.sluice.internal.Closing;
-import io.sluice.internal.Failures;
 import io.sluice.transport.poller.Events;
 import io.sluice.transport.poller.Poller;
 import io.sluice.transport.poller.Timer;
@@ -74,7 +72,7 @@ abstract class Opening<T extends Lifecycle> implements Events.Owner, Lifecycle {
   private void resolve() {
     if (poller.isStopped()) {
       onPollerStopping();
-    } else if (Resolver.hasHostName(address)) {
+    } else if (address.needsLookUp()) {
       poller.events().add(this, this);
       lookUpTimer.start(timeLeft());
       lookUp =
@@ -94,11 +92,7 @@ abstract class Opening<T extends Lifecycle> implements Events.Owner, Lifecycle {
   }
 
   private void onLookUpTimeout() {
-    fail(
-        Failures.neverRan(
-            ErrorCode.UNAVAILABLE,
-            "The host of %s was not looked up within %d ms. Check the name service, or raise connectTimeout."
-                .formatted(address, node.settings.limits().connectTimeout().toMillis())));
+    fail(Resolver.timedOut(address, node.settings.limits().connectTimeout()));
   }
 
   @Override

@@ -1,10 +1,11 @@
 package io.sluice.internal.node;
 
 import io.sluice.ErrorCode;
+import io.sluice.SluiceException;
 import io.sluice.internal.Failures;
 import io.sluice.internal.Outcome;
 import io.sluice.verbs.Address;
-import java.net.InetAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,17 +39,11 @@ final class Resolver {
     threads.allowCoreThreadTimeOut(true);
   }
 
-  /** Whether {@link Address#resolveAll} may block. */
-  static boolean hasHostName(Address address) {
-    if (!address.scheme().hasPort()) {
-      return false;
-    }
-    try {
-      var _ = InetAddress.ofLiteral(address.name());
-      return false;
-    } catch (IllegalArgumentException name) {
-      return true;
-    }
+  static SluiceException timedOut(Address address, Duration timeout) {
+    return Failures.neverRan(
+        ErrorCode.UNAVAILABLE,
+        "The host of %s was not looked up within %d ms. Check the name service, or raise connectTimeout."
+            .formatted(address, timeout.toMillis()));
   }
 
   /** Starts to look the host up, or joins those who wait for it. */

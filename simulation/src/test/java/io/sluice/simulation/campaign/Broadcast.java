@@ -113,7 +113,9 @@ final class Broadcast {
       if (life.closing) {
         return;
       }
-      Life.Dialler dialler = life.dialler(List.of(home.machine));
+      // A subscription that waited for the place of another could hold their topic for ever.
+      List<Machine> servers = List.of(home.machine);
+      Life.Dialler dialler = world.hasFewStreams ? life.newDialler(servers) : life.dialler(servers);
       Operation operation = new Operation(world, "subscription", dialler.excuses());
       Calls.Call call = world.calls.new Call(operation, life, dialler.client());
       call.handler = (server, _) -> server.equals(home) ? join() : restarted(operation);

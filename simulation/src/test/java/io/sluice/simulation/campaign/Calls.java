@@ -62,7 +62,7 @@ final class Calls {
   void makeAny(Life life, Caller caller, Excuses wider) {
     Operation operation = new Operation(world, "call", wider);
     int kind = world.dice.between(0, 19);
-    if (kind >= 10 && operation.twist(6)) {
+    if ((kind >= 10 && operation.twist(6)) || (world.hasFewStreams && caller instanceof Client)) {
       operation.due = Ledger.Due.AFTER_STALLS;
     }
     Call call = new Call(operation, life, caller);
@@ -100,7 +100,10 @@ final class Calls {
               .withHeader("call", Integer.toString(made.size()))
               .withHeader("pad", "x".repeat(operation.dice.between(0, 150)));
       made.add(this);
-      hasDeadline = operation.twist(8);
+      if (world.hasFewStreams && !reachesServer) {
+        operation.excuses.allowRefusal(ErrorCode.TOO_MANY_STREAMS);
+      }
+      hasDeadline = operation.twist(world.patientClients.contains(plain) ? 1 : 8);
       if (hasDeadline) {
         operation.excuses.allow(ErrorCode.DEADLINE_EXCEEDED, ErrorCode.CANCELLED);
       }
@@ -131,6 +134,9 @@ final class Calls {
 
     private void oneWay() {
       handler = (server, _) -> work(server);
+      if (world.hasFewStreams) {
+        operation.excuses.allowRefusal(ErrorCode.TOO_MANY_STREAMS);
+      }
       new Watch<Void>(operation, life, "one-way")
           .impatient()
           .completed(

@@ -1,6 +1,8 @@
 package io.sluice.simulation.campaign;
 
 import io.sluice.Client;
+import io.sluice.ClientSettings;
+import io.sluice.ErrorCode;
 import io.sluice.Lifecycle;
 import io.sluice.Node;
 import io.sluice.Server;
@@ -9,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 
 /** A machine's process, from its start until it crashes. */
@@ -78,10 +82,35 @@ final class Life {
   }
 
   Dialler newDialler(List<Machine> servers) {
-    Client client = node.client(servers.stream().map(Machine::address).toArray(String[]::new));
+    Dice dice = world.dice;
+    Excuses excuses = new Excuses(world.excuses);
+    List<String> addresses = servers.stream().map(Machine::address).toList();
+    ClientSettings.Builder settings = ClientSettings.builder();
+    switch (dice.between(0, 3)) {
+      case 0 -> settings.standby(addresses.toArray(String[]::new));
+      case 1 -> settings.addresses(changing(addresses));
+      default -> settings.addresses(addresses.toArray(String[]::new));
+    }
+    if (dice.oneIn(8)) {
+      settings.queue(dice.between(1, 3));
+      excuses.allowRefusal(ErrorCode.TOO_MANY_STREAMS);
+    }
+    boolean patient = dice.oneIn(8);
+    Client client = node.client((patient ? settings.waitForReady() : settings).build());
+    if (patient) {
+      world.patientClients.add(client);
+    }
     opened.add(client);
-    diallers.add(new Dialler(client, servers, new Excuses(world.excuses)));
+    diallers.add(new Dialler(client, servers, excuses));
     return diallers.getLast();
+  }
+
+  /** A few lists of one address each, and then all of them. */
+  private Flux<List<String>> changing(List<String> addresses) {
+    return Flux.range(0, world.dice.between(1, 4))
+        .map(_ -> List.of(world.dice.pick(addresses)))
+        .concatWithValues(addresses)
+        .concatMap(list -> Mono.just(list).delayElement(world.dice.micros(60), scheduler));
   }
 
   @Override

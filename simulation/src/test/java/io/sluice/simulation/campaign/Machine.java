@@ -32,9 +32,7 @@ final class Machine {
     Dice dice = world.dice;
     maxStreams = dice.oneIn(6) ? dice.between(1, 3) : 64;
     int maxTransfers = dice.oneIn(8) ? dice.between(1, 3) : 256;
-    if (maxStreams < 64) {
-      world.excuses.allowRefusal(ErrorCode.TOO_MANY_STREAMS);
-    }
+    world.hasFewStreams |= maxStreams < 64;
     if (maxTransfers < 256) {
       world.excuses.allow(ErrorCode.LIMIT_REACHED);
     }

@@ -1,11 +1,14 @@
 package io.sluice.simulation.campaign;
 
+import io.sluice.Caller;
 import io.sluice.simulation.Simulation;
 import io.sluice.verbs.Capabilities;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What the parts of one run share. */
 final class World {
@@ -25,8 +28,13 @@ final class World {
   /** The scale of every time-out. */
   final Duration timeout;
 
-  private final Map<String, Integer> outcomes;
+  /** Whether calls may find their connection full, and so wait behind one that is stalled. */
+  boolean hasFewStreams;
 
+  /** The clients whose calls wait for a server for as long as their deadlines allow. */
+  final Set<Caller> patientClients = new HashSet<>();
+
+  private final Map<String, Integer> outcomes;
   private List<Runnable> stalled = new ArrayList<>();
   private int numbers;
 

@@ -36,6 +36,7 @@ public final class Poller implements Agent, Executor {
   private @Nullable ThreadState ownThread;
   private @Nullable TransportException failure;
 
+  private @Nullable Object reader;
   private long eventsDue = Long.MIN_VALUE;
   private volatile boolean sleeping;
   private volatile boolean stopped;
@@ -80,6 +81,15 @@ public final class Poller implements Agent, Executor {
 
   public SlowVerbs slowVerbs() {
     return slowVerbs;
+  }
+
+  /** Whose slot is being read, if any, for a codec whose messages belong to their connection. */
+  public @Nullable Object reader() {
+    return reader;
+  }
+
+  public void setReader(@Nullable Object connection) {
+    reader = connection;
   }
 
   public Arena newArena() {

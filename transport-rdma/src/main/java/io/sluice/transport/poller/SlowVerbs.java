@@ -1,5 +1,6 @@
 package io.sluice.transport.poller;
 
+import java.util.Arrays;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
@@ -13,32 +14,43 @@ import org.jspecify.annotations.Nullable;
  * one. A software NIC's are quick, and run at once. Poller only.
  */
 public final class SlowVerbs {
-  /** Further calls wait. There are this many since a connect to a dead host holds one on siw. */
+  /** Further calls wait. */
   private static final int MAX_THREADS = 64;
+
+  /**
+   * Connects have threads of their own, since on siw one to a dead host waits until it is aborted.
+   */
+  private static final int MAX_CONNECT_THREADS = 1024;
 
   private static final int IDLE_SECONDS = 2;
 
   private final Poller poller;
   private @Nullable Executor workers;
+  private @Nullable Executor connectors;
   private int outstanding;
   private @Nullable Runnable whenIdle;
 
   SlowVerbs(Poller poller) {
     this.poller = poller;
     if (poller.fabric().hasSlowVerbs()) {
-      workers =
-          new ForkJoinPool(
-              MAX_THREADS,
-              SlowVerbs::newThread,
-              null,
-              true,
-              0,
-              MAX_THREADS,
-              1,
-              null,
-              IDLE_SECONDS,
-              TimeUnit.SECONDS);
+      workers = newPool(MAX_THREADS);
+      connectors = newPool(MAX_CONNECT_THREADS);
     }
+  }
+
+  /** This kind of pool starts a thread only if none is idle. */
+  private static Executor newPool(int threads) {
+    return new ForkJoinPool(
+        threads,
+        SlowVerbs::newThread,
+        null,
+        true,
+        0,
+        threads,
+        1,
+        null,
+        IDLE_SECONDS,
+        TimeUnit.SECONDS);
   }
 
   private static ForkJoinWorkerThread newThread(ForkJoinPool pool) {
@@ -50,11 +62,21 @@ public final class SlowVerbs {
   /** Has {@code executor} stand in for the threads, as a simulation does. */
   public void runOn(Executor executor) {
     workers = executor;
+    connectors = executor;
   }
 
   /** Runs {@code verbs}, and then on the poller gives {@code then} what they threw, if anything. */
   public void run(Runnable verbs, Consumer<@Nullable Throwable> then) {
-    if (workers == null) {
+    run(workers, verbs, then);
+  }
+
+  /** The same for a connect. */
+  public void connect(Runnable verbs, Consumer<@Nullable Throwable> then) {
+    run(connectors, verbs, then);
+  }
+
+  private void run(@Nullable Executor threads, Runnable verbs, Consumer<@Nullable Throwable> then) {
+    if (threads == null) {
       then.accept(attempt(verbs));
       return;
     }
@@ -68,7 +90,7 @@ public final class SlowVerbs {
           }
         };
     try {
-      workers.execute(job);
+      threads.execute(job);
     } catch (OutOfMemoryError noThread) {
       job.run();
     }
@@ -86,15 +108,19 @@ public final class SlowVerbs {
   private void onDone(Consumer<@Nullable Throwable> then, @Nullable Throwable thrown) {
     poller.contain(() -> then.accept(thrown));
     if (--outstanding == 0 && whenIdle != null) {
-      poller.contain(whenIdle);
+      // Behind the signals by which the last owner frees what it has.
+      poller.execute(whenIdle);
     }
   }
 
   /** Runs later verbs at once. */
   void stop() {
-    if (workers instanceof ForkJoinPool pool) {
-      pool.shutdown();
+    for (Executor threads : Arrays.asList(workers, connectors)) {
+      if (threads instanceof ForkJoinPool pool) {
+        pool.shutdown();
+      }
     }
+    connectors = null;
     workers = null;
   }
 

@@ -24,6 +24,7 @@ import io.sluice.verbs.VerbsException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,8 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
 
   /** So that a miscounted credit fails loudly. */
   private static final int NO_RNR_RETRIES = 0;
+
+  private static final long NO_GRACE = Long.MAX_VALUE;
 
   private final Handshake handshake;
   private final StreamAcceptor acceptor;
@@ -56,6 +59,9 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   private @Nullable SlotPort port;
   private @Nullable Link link;
   private @Nullable Multiplexer streams;
+
+  /** When the grace ends of a shutdown that came before the connection had opened. */
+  private long graceEnd = NO_GRACE;
 
   /** Whether {@link #serve} is running or will follow, so that new work needs no signal. */
   private boolean serving;
@@ -244,6 +250,9 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   private void open() {
     ticker.start(Duration.ofMillis(handshake.tickMillis()));
     announceOpen();
+    if (graceEnd != NO_GRACE) {
+      shutdown(Duration.ofNanos(graceEnd - poller.clock().nanoTime()));
+    }
     budget.spend(1);
   }
 
@@ -264,6 +273,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     }
     boolean whole = true;
     serving = true;
+    poller.setReader(observer);
     try {
       if (link != null) {
         whole = read(link, buffer, offset, length);
@@ -274,6 +284,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       abort(thrown);
     }
     serving = false;
+    poller.setReader(null);
     if (!whole) {
       poller.raise(reader);
     }
@@ -381,7 +392,13 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
 
   @Override
   public void shutdown(Duration grace) {
-    if (!hasOpened()) {
+    if (grace.isPositive() && mayHaveCallsOnTheWay()) {
+      long end =
+          Timer.deadlineAfter(poller.clock().nanoTime(), TimeUnit.NANOSECONDS.convert(grace));
+      graceEnd = Math.min(graceEnd, end);
+      deadline.startWithin(grace);
+      deadline.startWithin(limits.closeTimeout());
+    } else if (!hasOpened()) {
       fail(new TransportException(Fault.CLOSED, "The connection was closed before it opened."));
     } else if (!grace.isPositive()) {
       close(SessionState.CLOSING, "The connection was closed at this end.");
@@ -392,6 +409,14 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     } else if (state() == SessionState.DRAINING) {
       deadline.startWithin(grace);
     }
+  }
+
+  /** An initiator that needs no proof is open as soon as it is accepted, and before this end is. */
+  private boolean mayHaveCallsOnTheWay() {
+    return state() == SessionState.CONNECTING
+        && !isInitiator()
+        && link != null
+        && !handshake.needsProof();
   }
 
   @Override

@@ -76,7 +76,9 @@ final class ConnectionEvents {
           "There is no route to "
               + peer
               + code
-              + "Check that both ports are active and, on InfiniBand, that a subnet manager runs.";
+              + (peer.socket().getAddress().isLoopbackAddress()
+                  ? Errno.CHECK_ADDRESS
+                  : "Check that both ports are active and, on InfiniBand, that a subnet manager runs.");
       case REJECTED -> rejection(peer, status, code);
       case UNREACHABLE ->
           peer

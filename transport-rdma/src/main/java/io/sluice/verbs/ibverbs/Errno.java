@@ -18,6 +18,7 @@ final class Errno {
 
   static final int EPERM = declare("EPERM", 1, Reason.NOT_PERMITTED);
   static final int ENOENT = constant("ENOENT", 2);
+  static final int EINTR = constant("EINTR", 4);
   static final int EIO = constant("EIO", 5);
   static final int EBADF = declare("EBADF", 9, Reason.INVALID);
   static final int ENOMEM = declare("ENOMEM", 12, Reason.LIMIT_REACHED);

@@ -39,6 +39,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   final ServiceType type;
   private final ConnectionManager manager;
   private final int resolveMillis;
+  private final Interruptible handshake = new Interruptible(libraries);
 
   private Phase phase;
   private @Nullable Address peer;
@@ -111,6 +112,11 @@ final class HardwareEndpoint extends Resource implements Endpoint {
   public void holdEvents() {
     held = true;
     manager.move(this, true);
+  }
+
+  @Override
+  public void abortConnect() {
+    handshake.interrupt();
   }
 
   @Override
@@ -226,7 +232,7 @@ final class HardwareEndpoint extends Resource implements Endpoint {
       ConnParam.FLOW_CONTROL.set(at, 1);
       ConnParam.RETRY_COUNT.set(at, retries);
       ConnParam.RNR_RETRY_COUNT.set(at, parameters.rnrRetryCount());
-      return libraries.attempt(call, pointer, at);
+      return handshake.run(() -> libraries.attempt(call, pointer, at));
     }
   }
 

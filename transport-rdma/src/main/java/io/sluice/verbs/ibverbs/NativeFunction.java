@@ -73,6 +73,9 @@ enum NativeFunction {
   FCNTL(3),
   GETRLIMIT(2),
   PPOLL(4),
+  PTHREAD_KILL(2),
+  PTHREAD_SELF(0),
+  SIGACTION(3),
   STRERROR(1);
 
   final int arity;

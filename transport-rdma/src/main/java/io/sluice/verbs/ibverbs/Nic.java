@@ -31,6 +31,10 @@ final class Nic {
   final AsyncEvents asyncEvents;
   private final AtomicInteger vectorsTaken = new AtomicInteger();
   private final List<HardwareDevice> users = new ArrayList<>();
+
+  /** See {@link Provider#paddingCompletions}. */
+  final long padding;
+
   private volatile boolean removed;
 
   Nic(Libraries libraries, long context) {
@@ -40,6 +44,9 @@ final class Nic {
     provider = Provider.of(libraries, context);
     capabilities = new CapabilityProbe(this).capabilities();
     asyncEvents = new AsyncEvents(this);
+    int entries = provider.paddingCompletions();
+    padding =
+        entries == 0 ? 0 : libraries.call(NativeFunction.IBV_CREATE_CQ, context, entries, 0, 0, 0);
   }
 
   /** The name of an {@code ibv_device}. */

@@ -82,6 +82,15 @@ record Provider(String name, int release) {
     return name.equals("erdma") && errno == Errno.EIO ? Errno.ENOMEM : errno;
   }
 
+  /**
+   * How many completions make a queue that maps more than 0x90000 bytes, or 0 if none is needed.
+   * siw takes that offset for a failure, and would get it for every queue pair after about the
+   * fiftieth.
+   */
+  int paddingCompletions() {
+    return name.equals("siw") ? 1 << 15 : 0;
+  }
+
   /** siw accepts a traffic class, but never gives it to its socket. */
   boolean hasTrafficClass() {
     return !name.equals("siw");

@@ -84,6 +84,9 @@ final class RemovalWatch {
    * its descriptors frees the device, and leaves them valid for whenever it does close them.
    */
   private static void sever(Nic nic) {
+    if (nic.padding != 0) {
+      nic.libraries.call(NativeFunction.IBV_DESTROY_CQ, nic.padding);
+    }
     long inert =
         nic.libraries.call(
             NativeFunction.EVENTFD, 0, SystemAbi.Files.EFD_NONBLOCK | SystemAbi.Files.EFD_CLOEXEC);

@@ -52,6 +52,12 @@ final class SystemAbi {
     int RLIMIT_MEMLOCK = constant("RLIMIT_MEMLOCK", 8);
   }
 
+  interface SignalAction {
+    Struct STRUCT = new Struct("struct sigaction");
+    int SIZE = STRUCT.size(152);
+    U64 SA_HANDLER = STRUCT.u64("sa_handler", 0);
+  }
+
   interface DlInfo {
     Struct STRUCT = new Struct("Dl_info");
     int SIZE = STRUCT.size(32);

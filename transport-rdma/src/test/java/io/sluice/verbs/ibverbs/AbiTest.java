@@ -31,6 +31,8 @@ class AbiTest {
       #include <string.h>
       #include <sys/eventfd.h>
       #include <sys/resource.h>
+      #include <pthread.h>
+      #include <signal.h>
       #include <stdlib.h>
       #include <unistd.h>
       """;

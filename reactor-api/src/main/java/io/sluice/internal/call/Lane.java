@@ -1,0 +1,54 @@
+package io.sluice.internal.call;
+
+import io.sluice.transport.poller.Signal;
+import io.sluice.transport.session.FramedSession;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A connection of a client, and how many of its calls are outstanding there. Any thread. */
+public final class Lane extends Signal {
+  final FramedSession session;
+  final CallQueue queue;
+  private final int limit;
+  private final AtomicInteger outstanding = new AtomicInteger();
+  private volatile boolean closed;
+
+  public Lane(FramedSession session, CallQueue queue) {
+    this.session = session;
+    this.queue = queue;
+    limit = session.streams().maxLocalStreams();
+  }
+
+  /** Takes no more calls. */
+  public void close() {
+    closed = true;
+  }
+
+  /** Its outstanding calls, or {@link Integer#MAX_VALUE} if it has room for no other. */
+  int load() {
+    int count = outstanding.get();
+    return closed || count >= limit ? Integer.MAX_VALUE : count;
+  }
+
+  boolean tryEnter(int load) {
+    return outstanding.compareAndSet(load, load + 1);
+  }
+
+  void leave() {
+    outstanding.decrementAndGet();
+    if (!queue.isEmpty()) {
+      wake();
+    }
+  }
+
+  /** Has its poller start calls that wait. */
+  void wake() {
+    session.poller().raise(this);
+  }
+
+  @Override
+  protected void onSignal() {
+    if (!queue.drain(session.poller().budget())) {
+      wake();
+    }
+  }
+}
