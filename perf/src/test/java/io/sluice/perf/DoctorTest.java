@@ -52,15 +52,15 @@ class DoctorTest {
   @Test
   void aWrongSecretFailsAndNoSecretIsShown() throws Exception {
     String secret = "correct horse battery staple";
-    Path right = Files.writeString(sluice.file("right"), secret);
-    Path wrong = Files.writeString(sluice.file("wrong"), secret + "\n");
+    Path right = Files.writeString(sluice.file("right"), secret + "\n");
+    Path wrong = Files.writeString(sluice.file("wrong"), secret + " ");
     try (Node node =
         Node.create(Settings.builder().secret(secret.getBytes(StandardCharsets.UTF_8)).build())) {
       String address = serve(node, "tcp://127.0.0.1:0");
 
       assertThat(doctor(0, address, "--secret-file=" + right).toString()).doesNotContain(secret);
       assertThat(doctor(1, address, "--secret-file=" + wrong).toString())
-          .contains("different shared secrets", "a final newline counts")
+          .contains("different shared secrets", "--secret-file")
           .doesNotContain(secret);
       assertThat(doctor(1, address).toString()).contains("Only one end has a shared secret");
     }

@@ -58,8 +58,8 @@ class MeasuringTest {
   private static void pingWithEveryOperation(String listenOn, int... sizes) {
     Load load = Load.oneAtATime().withWarmup(Duration.ZERO).withDuration(Duration.ofMillis(50));
     Nodes nodes = new Nodes(Settings.Idle.SLEEP);
-    try (Node serving = nodes.create();
-        Node pinging = nodes.create()) {
+    try (Node serving = nodes.create(Settings.builder());
+        Node pinging = nodes.create(Settings.builder())) {
       Server server = serving.serve(listenOn, BenchService.on(serving, false).build()).block();
       Pinger pinger =
           new Pinger(pinging, Address.parse(server.address().toString()), 2, false, false);

@@ -20,7 +20,7 @@ public final class ServeCommand implements Runnable {
 
   @Override
   public void run() {
-    try (Node node = nodes.create()) {
+    try (Node node = nodes.listening(address)) {
       nodes.serve(node, address, BenchService.on(node, nodes.spins()).build()).onClose().block();
     }
   }

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -22,8 +23,8 @@ import picocli.CommandLine.Spec;
 import reactor.core.publisher.Mono;
 
 /**
- * Makes the commands' nodes. As a mixin, it adds {@code --idle}, which spins by default, and the
- * settings of {@code rdma://}.
+ * Makes the commands' nodes. As a mixin, it adds {@code --idle}, which spins by default, the
+ * settings of {@code rdma://}, and the options of {@link Security}.
  */
 public final class Nodes {
   /** The largest message of any command. */
@@ -63,6 +64,8 @@ public final class Nodes {
       description = "On InfiniBand and RoCE, how often a packet is resent. By default 6.")
   private @Nullable Integer retryCount;
 
+  @Mixin private Security security = new Security();
+
   @Spec(Spec.Target.MIXEE)
   @SuppressWarnings("NullAway.Init") // Set by picocli.
   private CommandSpec command;
@@ -75,12 +78,22 @@ public final class Nodes {
     idle = byDefault;
   }
 
-  /** A node with one poller for each device. */
-  public Node create() {
-    return create(Settings.builder());
+  /** A node that is to listen on {@code address}. */
+  public Node listening(Address address) {
+    return create(security.listening(address, Settings.builder()));
+  }
+
+  /** A node that is to connect to {@code address}. */
+  public Node connecting(Address address) {
+    return connecting(address, Settings.builder());
   }
 
   /** The same, with further settings of the command's own. */
+  public Node connecting(@Nullable Address address, Settings.Builder settings) {
+    return create(security.connecting(address, settings));
+  }
+
+  /** A node with one poller for each device, secured only as {@code settings} say. */
   public Node create(Settings.Builder settings) {
     settings.idle(idle).pollers(1).maxMessageBytes(MAX_MESSAGE_BYTES);
     Optional.ofNullable(localAddress).ifPresent(settings::localAddress);
@@ -122,7 +135,8 @@ public final class Nodes {
       if (e.code() != ErrorCode.UNAVAILABLE) {
         throw e;
       }
-      throw new Failure(e.getMessage() + "\nIs 'sluice " + peer + " " + address + "' running?", e);
+      String remedy = TlsRemedies.of(e).orElse("Is 'sluice " + peer + " " + address + "' running?");
+      throw new Failure(e.getMessage() + "\n" + remedy, e);
     }
   }
 

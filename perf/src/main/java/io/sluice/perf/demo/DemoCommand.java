@@ -4,24 +4,29 @@ import io.sluice.Connection;
 import io.sluice.Node;
 import io.sluice.Region;
 import io.sluice.RemoteRegion;
+import io.sluice.Settings;
 import io.sluice.latency.Load;
 import io.sluice.latency.Run;
 import io.sluice.perf.cli.Failure;
 import io.sluice.perf.cli.Formats;
 import io.sluice.perf.cli.Jvm;
 import io.sluice.perf.cli.Nodes;
+import io.sluice.perf.cli.Security;
 import io.sluice.perf.measure.PingOperation;
 import io.sluice.perf.measure.Pinger;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Scheme;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 import reactor.core.publisher.BaseSubscriber;
 
@@ -38,15 +43,20 @@ public final class DemoCommand implements Callable<Integer> {
       description = "Where the second process listens; by default on shm://.")
   private @Nullable Address chosen;
 
+  @Mixin private Security security = new Security();
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     Address asked =
         chosen != null ? chosen : Address.parse("shm://demo-" + ProcessHandle.current().pid());
+    Settings.Builder settings = security.connecting(asked, Settings.builder());
+    List<String> arguments = new ArrayList<>(security.forListener());
+    arguments.add(asked.toString());
     Process server =
-        Jvm.running(DemoServer.class, asked.toString())
+        Jvm.running(DemoServer.class, arguments.toArray(String[]::new))
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
-    try (Node node = new Nodes().create()) {
+    try (Node node = new Nodes().create(settings)) {
       String answer =
           Objects.requireNonNullElse(
               server.inputReader().readLine(), "The second process did not start.");
@@ -60,7 +70,7 @@ public final class DemoCommand implements Callable<Integer> {
           server.pid(),
           address,
           address.scheme() == Scheme.RDMA ? "an RDMA device" : "a software NIC");
-      Connection connection = Nodes.await(node.connect(answer));
+      Connection connection = Nodes.connect(node, address, "serve");
       showBackpressure(connection);
       showRemoteMemory(node, connection);
       Duration before = cpuTime(server);

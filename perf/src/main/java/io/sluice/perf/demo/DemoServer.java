@@ -10,9 +10,14 @@ import io.sluice.Service;
 import io.sluice.SluiceException;
 import io.sluice.perf.bench.BenchService;
 import io.sluice.perf.cli.Nodes;
+import io.sluice.verbs.Address;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.atomic.AtomicLong;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -29,11 +34,16 @@ public final class DemoServer {
 
   private static final int NOTICE_BYTES = 256;
 
+  @Parameters private String address = "";
+  @Mixin private Nodes nodes = new Nodes();
+
   private DemoServer() {}
 
   /** Prints its address, or why it has none. It lives until its input ends, so never alone. */
   public static void main(String[] args) throws IOException {
-    try (Node node = new Nodes().create()) {
+    DemoServer options = new DemoServer();
+    new CommandLine(options).parseArgs(args);
+    try (Node node = options.nodes.listening(Address.parse(options.address))) {
       AtomicLong produced = new AtomicLong();
       Region notice = node.allocate(NOTICE_BYTES);
       notice.segment().setString(0, "written by process " + ProcessHandle.current().pid());
@@ -51,9 +61,9 @@ public final class DemoServer {
                               .remote()))
               .call(NOTICE_TEXT, (_, _) -> Mono.just(notice.segment().getString(0)))
               .build();
-      System.out.println(Nodes.await(node.serve(args[0], service)).address());
+      System.out.println(Nodes.await(node.serve(options.address, service)).address());
       System.in.transferTo(OutputStream.nullOutputStream());
-    } catch (SluiceException e) {
+    } catch (SluiceException | ParameterException e) {
       System.out.println(e.getMessage());
     }
   }

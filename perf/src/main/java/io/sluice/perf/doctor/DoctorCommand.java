@@ -10,10 +10,6 @@ import io.sluice.perf.cli.ResultPrinter;
 import io.sluice.perf.devices.Listing;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Scheme;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +27,6 @@ import picocli.CommandLine.Spec;
     name = "doctor",
     description = "Check this host and the path to a server, and say what to change.")
 public final class DoctorCommand implements Runnable {
-  private static final int MAX_SECRET_BYTES = 1024;
-
   /** Short, because a connection that failed a check will not close in order either. */
   private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(500);
 
@@ -54,12 +48,6 @@ public final class DoctorCommand implements Runnable {
   @SuppressWarnings("NullAway.Init")
   private Duration timeout;
 
-  @Option(
-      names = "--secret-file",
-      paramLabel = "FILE",
-      description = "A file whose bytes are the server's shared secret.")
-  private @Nullable Path secretFile;
-
   @Mixin private Nodes nodes = new Nodes(Settings.Idle.SLEEP);
   @Mixin private ResultPrinter output = new ResultPrinter();
 
@@ -69,7 +57,7 @@ public final class DoctorCommand implements Runnable {
   public void run() {
     Finding jvm = JvmCheck.run();
     // The node comes before any output, so that a wrong option is refused at once.
-    try (Node node = nodes.create(settings())) {
+    try (Node node = nodes.connecting(address, settings())) {
       add(jvm);
       Listing listing = jvm.failed() ? null : examine(node);
       Report report = Report.of(address, findings, listing);
@@ -105,23 +93,6 @@ public final class DoctorCommand implements Runnable {
     if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(1)) > 0) {
       throw new ParameterException(command.commandLine(), "--timeout must be from 1ms to 24h.");
     }
-    Settings.Builder settings =
-        Settings.builder().connectTimeout(timeout).closeTimeout(CLOSE_TIMEOUT);
-    return secretFile == null ? settings : settings.secret(secretIn(secretFile));
-  }
-
-  private byte[] secretIn(Path file) {
-    String problem;
-    try (InputStream in = Files.newInputStream(file)) {
-      byte[] secret = in.readNBytes(MAX_SECRET_BYTES + 1);
-      if (secret.length <= MAX_SECRET_BYTES) {
-        return secret;
-      }
-      problem = "A secret has at most " + MAX_SECRET_BYTES + " bytes";
-    } catch (IOException e) {
-      problem = Failure.reason(e);
-    }
-    throw new ParameterException(
-        command.commandLine(), "--secret-file: " + file + ": " + problem + ".");
+    return Settings.builder().connectTimeout(timeout).closeTimeout(CLOSE_TIMEOUT);
   }
 }

@@ -1,6 +1,7 @@
 package io.sluice.perf.doctor;
 
 import io.sluice.SluiceException;
+import io.sluice.perf.cli.TlsRemedies;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Scheme;
 
@@ -23,7 +24,8 @@ final class PeerRemedies {
 
   private static String ofCode(Check check, Address address, SluiceException failure) {
     return switch (failure.code()) {
-      case UNAVAILABLE, CONNECTION_LOST -> ofSilence(check, address);
+      case UNAVAILABLE, CONNECTION_LOST ->
+          TlsRemedies.of(failure).orElseGet(() -> ofSilence(check, address));
       case BAD_ADDRESS ->
           address.scheme() == Scheme.RDMA
               ? "Use the address of the server's RDMA interface, and see that its port is active. 'ip route get "
@@ -31,7 +33,7 @@ final class PeerRemedies {
                   + "' must name the interface of an active port here; --local-address picks one."
               : "Use the address that 'sluice serve' printed, with a host that resolves here.";
       case UNAUTHORIZED ->
-          "Give --secret-file a file with exactly the server's secret: a final newline counts. Leave it out if the server has none.";
+          "Give --secret-file a file with the server's secret. Leave it out if the server has none.";
       case REFUSED -> "Have the server's accept hook admit this host.";
       case PROTOCOL_VIOLATION, UNKNOWN_ROUTE, WRONG_CALL_KIND ->
           "What listens there is not 'sluice serve' of this release. Start that on another address, and use it.";

@@ -81,7 +81,7 @@ final class RoundTrips {
     }
     prepareFolder();
     try (HeldSignals signals = new HeldSignals();
-        Node node = nodes.create()) {
+        Node node = nodes.connecting(timing.address)) {
       Pinger pinger = new Pinger(node, timing.address, connections, nodes.spins(), !noCauses);
       nodes.sayIfSpinning();
       signals.hold(() -> pinger.stop("A signal ended it."));

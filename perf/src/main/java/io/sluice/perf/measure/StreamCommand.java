@@ -75,7 +75,7 @@ public final class StreamCommand implements Runnable {
   public void run() {
     timing.checkSize(size);
     Load times = timing.apply(Load::oneAtATime);
-    try (Node node = nodes.create()) {
+    try (Node node = nodes.connecting(timing.address)) {
       Connection connection = Nodes.connect(node, timing.address, "serve");
       nodes.sayIfSpinning();
       output.note("streaming to " + timing.address + ": messages of " + Formats.bytes(size));

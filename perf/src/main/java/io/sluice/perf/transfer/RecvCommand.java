@@ -53,7 +53,7 @@ public final class RecvCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     try (FileDestination destination = FileDestination.open(file);
-        Node node = nodes.create()) {
+        Node node = nodes.listening(address)) {
       Server server =
           nodes.serve(
               node, address, Service.builder().channel(FileTransfer.ROUTE, this::admit).build());

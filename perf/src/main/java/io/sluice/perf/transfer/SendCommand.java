@@ -41,7 +41,7 @@ public final class SendCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     String summary;
     try (FileSource input = FileSource.open(file);
-        Node node = nodes.create()) {
+        Node node = nodes.connecting(address)) {
       long length = input.size().orElse(FileTransfer.UNKNOWN_LENGTH);
       Caller receiver =
           Nodes.connect(node, address, "recv")
