@@ -82,6 +82,18 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T>, 
     cutShort = failure;
   }
 
+  /**
+   * Sends a message of Sluice's own ahead of the source's, unless one of those is already on its
+   * way. Any thread.
+   */
+  public final void sendFirst(T message) {
+    if (poller.isCurrent()) {
+      prepend(message);
+    } else {
+      poller.execute(() -> prepend(message));
+    }
+  }
+
   /** The source completed, and all of it is written. */
   protected abstract void onSourceCompleted();
 

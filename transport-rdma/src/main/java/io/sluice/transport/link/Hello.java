@@ -40,7 +40,10 @@ public record Hello(
   /** A request or a reply may be one frame. */
   public static final int WHOLE_CALLS = 2;
 
-  /** A message's envelope may take it a little over {@code maxMessageBytes}. */
+  /**
+   * A message's envelope may take it a little over {@code maxMessageBytes}, and a topic's holds a
+   * sequence number.
+   */
   public static final int HEADROOM = 4;
 
   private static final int MAGIC = 0x45434c53; // "SLCE"
