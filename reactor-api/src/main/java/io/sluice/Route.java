@@ -26,7 +26,10 @@ public sealed interface Route {
     return new Stream<>(name, request, reply);
   }
 
-  /** A subscription to a {@link Topic}. The request may say which, such as a symbol. */
+  /**
+   * A subscription to a {@link Topic}. The request may say which, such as a symbol. Subscribe with
+   * {@link Topic#follow} to go on after a lost connection.
+   */
   static <Q, T> Stream<Q, Topic.Delivery<T>> topic(
       String name, Codec<Q> request, Codec<T> message) {
     return stream(name, request, new DeliveryCodec<>(message));

@@ -2,17 +2,22 @@ package io.sluice;
 
 import io.sluice.internal.topic.DefaultTopic;
 import io.sluice.internal.topic.DefaultTopic.Policy;
+import io.sluice.internal.topic.Follower;
+import io.sluice.internal.topic.Resubscribe;
+import io.sluice.internal.topic.TopicPosition;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
 
 /**
- * One publisher and many remote subscribers. Each message is encoded once, and its bytes are copied
- * to each of them. A handler of a {@linkplain Route#topic topic route} returns {@link #deliveries}.
+ * Numbered messages for many remote subscribers. Each message is encoded once, and its bytes are
+ * copied to each of them. A handler of a {@linkplain Route#topic topic route} returns {@link
+ * #deliveries}, and a subscriber calls {@link #follow}.
  *
  * <p>A topic keeps its last {@code backlog} messages, from 1 to 2<sup>20</sup>, for subscribers
- * that have not requested them yet. The method that creates it says what happens to one that falls
- * further behind.
+ * that have not requested them yet, or that resume. The method that creates it says what happens to
+ * one that falls further behind.
  */
 public interface Topic<T> {
   /**
@@ -38,13 +43,77 @@ public interface Topic<T> {
     return new DefaultTopic<>(codec, Policy.DISCONNECT, backlog);
   }
 
+  /** Follows a remote topic from {@linkplain Position#next its next message}. */
+  static <Q, T> Flux<Delivery<T>> follow(
+      Caller caller, Route.Stream<Q, Delivery<T>> route, Q request) {
+    return follow(caller, route, request, Position.next());
+  }
+
+  /**
+   * Follows a remote topic from a position. After {@link ErrorCode#UNAVAILABLE}, {@link
+   * ErrorCode#CONNECTION_LOST} or {@link ErrorCode#CLOSED} it subscribes again in 100 ms, until it
+   * is cancelled or the caller has closed.
+   */
+  static <Q, T> Flux<Delivery<T>> follow(
+      Caller caller, Route.Stream<Q, Delivery<T>> route, Q request, Position from) {
+    return follow(caller, route, request, from, new Resubscribe());
+  }
+
+  /**
+   * Follows a remote topic, and subscribes again when {@code retry} says. Each new call continues
+   * after the last delivery, from the backlog, and {@link Delivery#missed} counts what the backlog
+   * no longer has. Each subscriber to the result keeps a position of its own.
+   */
+  static <Q, T> Flux<Delivery<T>> follow(
+      Caller caller, Route.Stream<Q, Delivery<T>> route, Q request, Position from, Retry retry) {
+    return Follower.follow(caller, route, request, from, retry);
+  }
+
   /** A message as one subscriber gets it. */
   interface Delivery<T> {
+    /**
+     * What {@link #missed} gives when the gap cannot be counted, as after the publisher's restart.
+     * It is above zero, so a test for any loss sees it too.
+     */
+    long UNKNOWN = Long.MAX_VALUE;
+
     /** The message. */
     T message();
 
-    /** How many messages this subscriber lost just before this one. */
+    /** How many messages this subscriber lost just before this one, or {@link #UNKNOWN}. */
     long missed();
+
+    /** How many messages its topic published before this one, or -1 if the server does not say. */
+    default long sequence() {
+      return -1;
+    }
+
+    /** The position from which to {@linkplain Topic#follow follow} the topic after this message. */
+    default Position position() {
+      return TopicPosition.UNKNOWN;
+    }
+  }
+
+  /** Where a subscriber starts. Its {@code toString} can be stored, and given to {@link #parse}. */
+  sealed interface Position permits TopicPosition {
+    /** The next message published; on a holding topic, the first that no subscriber has had. */
+    static Position next() {
+      return TopicPosition.NEXT;
+    }
+
+    /** The last message published, if there is one and it comes before {@link #next}. */
+    static Position latest() {
+      return TopicPosition.LATEST;
+    }
+
+    /**
+     * The position that has this text.
+     *
+     * @throws IllegalArgumentException if none has
+     */
+    static Position parse(String text) {
+      return TopicPosition.parse(text);
+    }
   }
 
   /**
@@ -62,9 +131,9 @@ public interface Topic<T> {
 
   /**
    * Publishes one message, unless the topic is holding its publisher; then the message is still the
-   * caller's. For one thread at a time, and not during {@link #publish}.
+   * caller's. For any number of threads at once, but not during {@link #publish}.
    *
-   * @throws SluiceException if the message does not encode, or the topic has ended or is in use
+   * @throws SluiceException if the message does not encode, or the topic has ended or has a feed
    */
   boolean tryPublish(T message);
 
@@ -76,11 +145,21 @@ public interface Topic<T> {
 
   /**
    * For each subscriber, the messages that are published from then on; or, if the topic is {@link
-   * #holding}, all that no subscriber has had. When its server shuts down gracefully, a remote
-   * subscriber gets its backlog and then fails with {@link ErrorCode#UNAVAILABLE}.
+   * #holding}, all that no subscriber has had. One that {@linkplain #follow follows} the topic
+   * starts at its own position. When its server shuts down gracefully, a remote subscriber gets its
+   * backlog and then fails with {@link ErrorCode#UNAVAILABLE}.
    */
   Flux<Delivery<T>> deliveries();
 
   /** The number of subscribers now. */
   int subscribers();
+
+  /** The messages that subscribers have lost so far, counted once for each subscriber. */
+  long dropped();
+
+  /**
+   * The messages that wait for the slowest subscriber now. It looks at each subscriber, so read it
+   * to report, and not for each message.
+   */
+  long lag();
 }

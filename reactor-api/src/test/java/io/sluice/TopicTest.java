@@ -7,14 +7,18 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
@@ -287,6 +291,87 @@ class TopicTest {
 
       assertThat(received.join()).isOne();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void manyThreadsPublishAtOnceAndEachKeepsItsOrder(boolean holds) {
+    int threads = 6;
+    int each = 20_000;
+    Topic<Integer> topic =
+        holds ? Topic.holding(Codec.int32(), 64) : Topic.dropping(Codec.int32(), threads * each);
+    var received = topic.deliveries().collectList().toFuture();
+
+    try (var executor = Executors.newFixedThreadPool(threads)) {
+      for (int thread = 0; thread < threads; thread++) {
+        IntStream own = IntStream.range(thread * each, (thread + 1) * each);
+        executor.execute(() -> own.forEach(n -> publishWhenThereIsRoom(topic, n)));
+      }
+    }
+    topic.complete();
+
+    int[] counts = new int[threads];
+    long sequence = 0;
+    for (Topic.Delivery<Integer> delivery : received.join()) {
+      assertThat(delivery.sequence()).isEqualTo(sequence++);
+      assertThat(delivery.message() % each).isEqualTo(counts[delivery.message() / each]++);
+    }
+    assertThat(counts).containsOnly(each);
+  }
+
+  private static void publishWhenThereIsRoom(Topic<Integer> topic, int message) {
+    while (!topic.tryPublish(message)) {
+      Thread.yield();
+    }
+  }
+
+  @Test
+  void aPublisherThatIsStuckInItsCodecHoldsUpNoOtherButKeepsItsRoom() {
+    AtomicReference<Topic<Integer>> topic = new AtomicReference<>();
+    List<Boolean> meanwhile = new ArrayList<>();
+    Codec<Integer> interrupted =
+        Codec.int32()
+            .map(
+                n -> n,
+                n -> {
+                  if (n == 0) {
+                    throw new IllegalArgumentException("planted");
+                  }
+                  if (n == 1) {
+                    meanwhile.add(topic.get().tryPublish(2));
+                    meanwhile.add(topic.get().tryPublish(3));
+                  }
+                  return n;
+                });
+    topic.set(Topic.holding(interrupted, 2));
+    TestSubscriber<Integer> slow = TestSubscriber.builder().initialRequest(0).build();
+    topic.get().deliveries().map(Topic.Delivery::message).subscribe(slow);
+
+    assertFails(Mono.fromCallable(() -> topic.get().tryPublish(0)), ErrorCode.CODEC_FAILED);
+    assertThat(topic.get().tryPublish(1)).isTrue();
+    slow.request(9);
+
+    assertThat(meanwhile).containsExactly(true, false);
+    assertThat(slow.getReceivedOnNext()).containsExactly(2, 1);
+  }
+
+  @Test
+  void dropsAndTheSlowestSubscribersLagAreCountedAsTheyHappen() {
+    Topic<Integer> topic = Topic.dropping(Codec.int32(), 10);
+    TestSubscriber<Long> slow = TestSubscriber.builder().initialRequest(0).build();
+    topic.deliveries().map(Topic.Delivery::missed).subscribe(slow);
+    topic.deliveries().subscribe();
+
+    await(topic.publish(Flux.range(0, 7)));
+    assertThat(List.of(topic.dropped(), topic.lag())).containsExactly(0L, 7L);
+    await(topic.publish(Flux.range(7, 18)));
+    assertThat(List.of(topic.dropped(), topic.lag())).containsExactly(15L, 10L);
+    slow.request(2);
+    assertThat(List.of(topic.dropped(), topic.lag())).containsExactly(15L, 8L);
+    slow.cancel();
+
+    assertThat(topic.lag()).isZero();
+    assertThat(slow.getReceivedOnNext()).containsExactly(15L, 0L);
   }
 
   @Test

@@ -84,11 +84,15 @@ public final class Failures {
         neverRan);
   }
 
-  public static SluiceException slowSubscriber(int backlog) {
+  public static SluiceException slowSubscriber(int backlog, long lost) {
     return verdict(
         Fault.SLOW_SUBSCRIBER,
-        "The subscriber fell more than %d messages behind the topic, which dropped it. Request sooner, or give the topic a backlog as long as its bursts, and subscribe again."
-            .formatted(backlog));
+        "The subscriber fell more than %d messages behind the topic, which dropped it, and no longer has the next %d. Request sooner, or give the topic a backlog as long as its bursts, and subscribe again."
+            .formatted(backlog, lost));
+  }
+
+  public static SluiceException badPosition(String why) {
+    return verdict(Fault.INVALID_USE, why);
   }
 
   public static SluiceException subscribeElsewhere() {

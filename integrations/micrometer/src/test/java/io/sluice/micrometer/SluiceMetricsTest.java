@@ -10,6 +10,7 @@ import io.sluice.Codec;
 import io.sluice.Connection;
 import io.sluice.Counter;
 import io.sluice.Node;
+import io.sluice.Topic;
 import java.time.Duration;
 import java.util.UUID;
 import org.junit.jupiter.api.AutoClose;
@@ -27,6 +28,22 @@ class SluiceMetricsTest {
 
   private double level(String name, String node) {
     return registry.get(name).tag("node", node).gauge().value();
+  }
+
+  @Test
+  void aTopicsMetersShowItsStalledSubscriber() {
+    Topic<Integer> topic = Topic.dropping(Codec.int32(), 10);
+    new TopicMetrics(topic, "ticks").bindTo(registry);
+    topic.deliveries().concatMap(_ -> Flux.never(), 0).subscribe();
+
+    topic.publish(Flux.range(0, 25)).block();
+
+    assertThat(registry.get("sluice.topic.dropped").functionCounter().count()).isEqualTo(14);
+    assertThat(registry.get("sluice.topic.lag").tag("topic", "ticks").gauge().value())
+        .isEqualTo(10);
+    assertThat(registry.get("sluice.topic.subscribers").gauge().value())
+        .isEqualTo(topic.subscribers())
+        .isOne();
   }
 
   @Test

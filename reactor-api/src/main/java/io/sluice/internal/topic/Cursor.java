@@ -26,8 +26,14 @@ final class Cursor<T> extends DrainLoop implements Subscription {
   /** The first message that was published after its connection began to shut down. */
   private volatile long cutOff = Long.MAX_VALUE;
 
-  /** The first message that the subscriber has not had. */
-  private long next;
+  /** The first message that the subscriber has neither had nor lost. */
+  private volatile long next = Long.MAX_VALUE;
+
+  /** Where a holding topic counts it. That is ahead of {@link #next} while it catches up. */
+  private long held;
+
+  /** What it has lost since its last delivery. */
+  private long missed;
 
   private Disposable shutdownWatch = Disposables.disposed();
   private long delivered;
@@ -41,7 +47,12 @@ final class Cursor<T> extends DrainLoop implements Subscription {
   }
 
   void start() {
-    next = topic.join(this);
+    try {
+      join(sender == null ? null : StartRequest.take(sender, topic));
+    } catch (IllegalArgumentException badPosition) {
+      Operators.error(subscriber, Failures.badPosition(String.valueOf(badPosition.getMessage())));
+      return;
+    }
     if (sender != null) {
       shutdownWatch = sender.onShutdown(this::onShutdown);
     }
@@ -52,6 +63,23 @@ final class Cursor<T> extends DrainLoop implements Subscription {
     }
     drain();
     topic.resumePublisher();
+  }
+
+  @SuppressWarnings("unchecked") // Only a sender of deliveries has a position.
+  private void join(@Nullable TopicPosition asked) {
+    TopicPosition from = asked == null ? TopicPosition.NEXT : asked;
+    long owed = topic.firstOwed(from);
+    held = topic.join(this, owed);
+    // Others may have had more meanwhile, which a newcomer is then not owed.
+    next = from.equals(TopicPosition.NEXT) ? held : owed;
+    missed = topic.isForeign(from) ? Topic.Delivery.UNKNOWN : 0;
+    if (asked != null && sender != null) {
+      ((Sender<Topic.Delivery<T>>) sender).sendFirst(new StartNotice<>(buffer.epoch(), next));
+    }
+  }
+
+  long position() {
+    return next;
   }
 
   @Override
@@ -81,7 +109,12 @@ final class Cursor<T> extends DrainLoop implements Subscription {
 
   @Override
   boolean isReady() {
-    return !left && (cancelled || ending() != null || next >= cutOff || canDeliver());
+    return !left
+        && (cancelled
+            || ending() != null
+            || next >= cutOff
+            || canDeliver()
+            || buffer.hasOverwritten(next));
   }
 
   private boolean canDeliver() {
@@ -91,16 +124,8 @@ final class Cursor<T> extends DrainLoop implements Subscription {
   /** How the subscription ends, once nothing more is to come before that. */
   private @Nullable Signal<?> ending() {
     // Read first, so that no message can come between the last one and the end.
-    Signal<?> ofTopic = topic.ending();
-    long behind = buffer.published() - next;
-    if (behind > buffer.capacity && topic.policy == DefaultTopic.Policy.DISCONNECT) {
-      return tooSlow();
-    }
-    return behind == 0 ? ofTopic : null;
-  }
-
-  private Signal<?> tooSlow() {
-    return Signal.error(Failures.slowSubscriber(buffer.capacity));
+    Signal<?> ofTopic = topic.publishers.ending();
+    return next == buffer.published() ? ofTopic : null;
   }
 
   @Override
@@ -114,22 +139,35 @@ final class Cursor<T> extends DrainLoop implements Subscription {
       sender.failOnCompletion(Failures.subscribeElsewhere());
       end(Signal.complete());
     } else {
-      deliver();
+      advance();
     }
   }
 
-  private void deliver() {
+  /** Losses are counted as they happen, so that those of a subscriber that has stalled show too. */
+  private void advance() {
     Encoded<T> message = buffer.oldest(next);
-    long missed = message.sequence() - next;
-    if (missed > 0 && topic.policy == DefaultTopic.Policy.DISCONNECT) {
-      end(tooSlow());
-      return;
+    long lost = message.sequence() - next;
+    if (lost > 0) {
+      topic.onDropped(lost);
+      if (topic.policy == DefaultTopic.Policy.DISCONNECT) {
+        end(Signal.error(Failures.slowSubscriber(buffer.capacity, lost)));
+        return;
+      }
+      missed = Operators.addCap(missed, lost);
+      next = message.sequence();
     }
+    if (delivered < requested.get()) {
+      deliver(message.afterMissing(missed));
+    }
+  }
+
+  private void deliver(Encoded<T> message) {
     delivered++;
+    missed = 0;
     next = message.sequence() + 1;
-    boolean madeRoom = topic.pass(message.sequence());
+    boolean madeRoom = message.sequence() == held && topic.pass(held++);
     try {
-      subscriber.onNext(message.afterMissing(missed));
+      subscriber.onNext(message);
     } finally {
       if (madeRoom) {
         topic.resumePublisher();
@@ -163,6 +201,6 @@ final class Cursor<T> extends DrainLoop implements Subscription {
   private void leave() {
     left = true;
     shutdownWatch.dispose();
-    topic.leave(this, next);
+    topic.leave(this, held);
   }
 }

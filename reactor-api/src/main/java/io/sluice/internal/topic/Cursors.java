@@ -46,6 +46,15 @@ final class Cursors {
     }
   }
 
+  /** The least position of any, or {@link Long#MAX_VALUE} if there is none. */
+  long slowest() {
+    long slowest = Long.MAX_VALUE;
+    for (Entry entry = first; entry != null; entry = entry.next) {
+      slowest = Math.min(slowest, entry.cursor.position());
+    }
+    return slowest;
+  }
+
   void wakeAll() {
     for (Entry entry = first; entry != null; entry = entry.next) {
       entry.cursor.wake();

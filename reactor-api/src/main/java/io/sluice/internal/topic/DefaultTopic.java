@@ -3,12 +3,10 @@ package io.sluice.internal.topic;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.Codec;
-import io.sluice.ErrorCode;
 import io.sluice.SluiceException;
 import io.sluice.Topic;
-import io.sluice.internal.Failures;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.CoreSubscriber;
@@ -33,12 +31,8 @@ public final class DefaultTopic<T> implements Topic<T> {
   private final @Nullable Gate gate;
   private final Cursors cursors = new Cursors();
   private final AtomicInteger subscribers = new AtomicInteger();
-
-  /** How the topic is to end, once a message that is on its way in has arrived. */
-  private final AtomicReference<@Nullable Signal<?>> lastSignal = new AtomicReference<>();
-
-  // A feed; this topic itself during tryPublish; or for ever its last signal.
-  private final AtomicReference<@Nullable Object> publisher = new AtomicReference<>();
+  private final LongAdder dropped = new LongAdder();
+  final Publishers publishers = new Publishers(cursors::wakeAll);
 
   public DefaultTopic(Codec<T> codec, Policy policy, int backlog) {
     if (backlog < 1 || backlog > MAX_BACKLOG) {
@@ -47,7 +41,9 @@ public final class DefaultTopic<T> implements Topic<T> {
     }
     this.codec = requireNonNull(codec, "codec");
     this.policy = policy;
-    buffer = new TopicBuffer<>(codec, backlog);
+    // A holding topic fills its backlog with what is yet to be sent. It keeps as much again of what
+    // has been, for a subscriber that lost it with its connection.
+    buffer = new TopicBuffer<>(codec, policy == Policy.HOLD ? 2 * backlog : backlog);
     gate = policy == Policy.HOLD ? new Gate(backlog) : null;
   }
 
@@ -69,13 +65,13 @@ public final class DefaultTopic<T> implements Topic<T> {
         Mono.create(
             result -> {
               Feed<T> feed = new Feed<>(this, result, endsTopic);
-              claim(feed);
+              publishers.claim(feed);
               feed.start(messages);
             });
     // A feed that was just cancelled may still be publishing its last message on another thread.
     return Mono.defer(
         () ->
-            publisher.get() instanceof Feed<?> last
+            publishers.feed() instanceof Feed<?> last
                 ? last.onReleasedIfEnded().then(feeding)
                 : feeding);
   }
@@ -83,40 +79,12 @@ public final class DefaultTopic<T> implements Topic<T> {
   @Override
   public boolean tryPublish(T message) {
     requireNonNull(message, "message");
-    claim(this);
+    publishers.enter();
     try {
-      boolean hasRoom = buffer.published() < limit();
-      if (hasRoom) {
-        append(message);
-      }
-      return hasRoom;
+      return append(message, limit());
     } finally {
-      release();
+      publishers.exit();
     }
-  }
-
-  private void claim(Object claimant) {
-    boolean claimed = publisher.compareAndSet(null, claimant);
-    if (lastSignal.get() != null) {
-      if (claimed) {
-        release();
-      }
-      throw hasEnded();
-    }
-    if (!claimed) {
-      throw Failures.of(
-          ErrorCode.INVALID_USE,
-          "A topic takes one publisher at a time, and has one. Merge the sources.");
-    }
-  }
-
-  void release() {
-    publisher.set(null);
-    endIfFree();
-  }
-
-  private static SluiceException hasEnded() {
-    return Failures.of(ErrorCode.CLOSED, "The topic has ended. Create another.");
   }
 
   /** The sequence number that the publisher must stop before. */
@@ -127,49 +95,37 @@ public final class DefaultTopic<T> implements Topic<T> {
     return subscribers.get() == 0 ? 0 : gate.limit();
   }
 
-  void append(T message) {
-    buffer.append(message);
+  /** Room is taken first, since a message that has been encoded is no longer the caller's. */
+  boolean append(T message, long limit) {
+    if (gate != null && !gate.admit(limit)) {
+      return false;
+    }
+    try {
+      buffer.append(message);
+    } catch (SluiceException notEncoded) {
+      if (gate != null) {
+        gate.withdraw();
+      }
+      throw notEncoded;
+    }
     cursors.wakeAll();
+    return true;
   }
 
   void resumePublisher() {
-    if (publisher.get() instanceof Feed<?> feed) {
+    if (publishers.feed() instanceof Feed<?> feed) {
       feed.resume();
     }
   }
 
-  // The end.
-
   @Override
   public void complete() {
-    end(Signal.complete());
+    publishers.end(Signal.complete());
   }
 
   @Override
   public void fail(Throwable cause) {
-    end(Signal.error(requireNonNull(cause, "cause")));
-  }
-
-  void end(Signal<?> how) {
-    if (lastSignal.compareAndSet(null, how)) {
-      if (publisher.get() instanceof Feed<?> feed) {
-        feed.stop(hasEnded());
-      }
-      endIfFree();
-    }
-  }
-
-  private void endIfFree() {
-    Signal<?> how = lastSignal.get();
-    if (how != null && publisher.compareAndSet(null, how)) {
-      cursors.wakeAll();
-    }
-  }
-
-  /** How the topic has ended, if it has. No message is published after that. */
-  @Nullable Signal<?> ending() {
-    Signal<?> how = lastSignal.get();
-    return how != null && how.equals(publisher.get()) ? how : null;
+    publishers.end(Signal.error(requireNonNull(cause, "cause")));
   }
 
   // The subscribers' side.
@@ -184,13 +140,45 @@ public final class DefaultTopic<T> implements Topic<T> {
     };
   }
 
-  /** Returns the first message that the subscriber is owed. */
-  long join(Cursor<T> cursor) {
+  /** Whether the position continues a subscription to some other topic, or to an earlier life. */
+  boolean isForeign(TopicPosition position) {
+    return position.resumes() && position.epoch() != buffer.epoch();
+  }
+
+  /**
+   * The first message owed to a subscriber that asks for {@code position}.
+   *
+   * @throws IllegalArgumentException if no delivery can have had that position
+   */
+  long firstOwed(TopicPosition position) {
+    long head = gate == null ? buffer.published() : gate.unsent();
+    long latest = Math.clamp(buffer.published() - 1, 0, head);
+    if (!position.resumes()) {
+      return position.equals(TopicPosition.LATEST) ? latest : head;
+    }
+    if (isForeign(position)) {
+      // A topic that has just restarted can give its whole life. Part of one would only be stale.
+      return buffer.hasOverwritten(0) ? latest : 0;
+    }
+    if (position.next() > head) {
+      throw new IllegalArgumentException(
+          "The position %s is in the topic's future, since it has reached only message %d. Use a position as a delivery gave it."
+              .formatted(position, head));
+    }
+    return position.next();
+  }
+
+  /** Returns the first message, from {@code owed} on, for which the publisher will wait. */
+  long join(Cursor<T> cursor, long owed) {
     cursors.add(cursor.entry);
-    long position = gate == null ? buffer.published() : gate.join();
+    long held = gate == null ? owed : gate.join(owed);
     // Counted last, so that one that is counted gets the very next message.
     subscribers.incrementAndGet();
-    return position;
+    return held;
+  }
+
+  void onDropped(long count) {
+    dropped.add(count);
   }
 
   /** A subscriber has had this message. Returns whether that may have made room. */
@@ -209,5 +197,15 @@ public final class DefaultTopic<T> implements Topic<T> {
   @Override
   public int subscribers() {
     return subscribers.get();
+  }
+
+  @Override
+  public long dropped() {
+    return dropped.sum();
+  }
+
+  @Override
+  public long lag() {
+    return Math.max(0, buffer.published() - cursors.slowest());
   }
 }

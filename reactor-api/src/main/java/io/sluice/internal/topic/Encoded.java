@@ -1,20 +1,27 @@
 package io.sluice.internal.topic;
 
 import io.sluice.Codec;
-import io.sluice.Topic;
 import java.lang.foreign.MemorySegment;
 
 /** A published message. Subscribers that missed nothing before it all share one of these. */
 @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
-record Encoded<T>(long sequence, byte[] bytes, Codec<T> codec, long missed)
-    implements Topic.Delivery<T> {
+record Encoded<T>(Origin<T> origin, long sequence, byte[] bytes, long missed)
+    implements Numbered<T> {
+
+  /** What all the messages of one topic have in common. */
+  record Origin<T>(long epoch, Codec<T> codec) {}
 
   Encoded<T> afterMissing(long count) {
-    return count == 0 ? this : new Encoded<>(sequence, bytes, codec, count);
+    return count == 0 ? this : new Encoded<>(origin, sequence, bytes, count);
+  }
+
+  @Override
+  public long epoch() {
+    return origin.epoch();
   }
 
   @Override
   public T message() {
-    return codec.decode(MemorySegment.ofArray(bytes).asReadOnly(), 0, bytes.length);
+    return origin.codec().decode(MemorySegment.ofArray(bytes).asReadOnly(), 0, bytes.length);
   }
 }

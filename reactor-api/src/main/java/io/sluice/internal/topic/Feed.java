@@ -140,7 +140,7 @@ final class Feed<T> extends DrainLoop implements CoreSubscriber<T> {
           ErrorCode.INVALID_USE,
           "The source emitted more than the topic requested. Give it a backpressure policy, such as onBackpressureBuffer.");
     }
-    topic.append(message);
+    topic.append(message, Long.MAX_VALUE);
   }
 
   private void discard(T message) {
@@ -189,7 +189,7 @@ final class Feed<T> extends DrainLoop implements CoreSubscriber<T> {
     }
     outcome = tellResult;
     if (endsTopic) {
-      topic.end(how);
+      topic.publishers.end(how);
     }
     letGo();
     return true;
@@ -197,7 +197,7 @@ final class Feed<T> extends DrainLoop implements CoreSubscriber<T> {
 
   private void letGo() {
     if (holders.decrementAndGet() == 0) {
-      topic.release();
+      topic.publishers.release(this);
       runContained(requireNonNull(outcome));
       released.complete();
     }

@@ -18,6 +18,12 @@ final class Gate {
   /** No subscriber is behind this. */
   private final AtomicLong slowest = new AtomicLong();
 
+  /** How far {@link #slowest} may be about to move. No subscriber joins behind this. */
+  private final AtomicLong floor = new AtomicLong();
+
+  /** The messages that are published, or on their way in. */
+  private final AtomicLong admitted = new AtomicLong();
+
   Gate(int backlog) {
     this.backlog = backlog;
     subscribersAt = new AtomicIntegerArray(backlog + 1);
@@ -27,13 +33,20 @@ final class Gate {
     return (int) (position % subscribersAt.length());
   }
 
-  /** Counts a new subscriber, and returns where it starts. The publisher must then be woken. */
-  long join() {
+  long unsent() {
+    return unsent.get();
+  }
+
+  /**
+   * Counts a new subscriber at {@code wanted}, or as near after it as the publisher can still be
+   * held, and returns where. The publisher must then be woken.
+   */
+  long join(long wanted) {
     while (true) {
-      long position = unsent.get();
+      long position = Math.max(wanted, floor.get());
       subscribersAt.incrementAndGet(index(position));
-      // If that has moved on, the publisher may have looked at the count too early.
-      if (position == unsent.get()) {
+      // If that has moved past, the publisher may have looked at the count too early.
+      if (position >= floor.get()) {
         return position;
       }
       leave(position);
@@ -58,11 +71,36 @@ final class Gate {
 
   /** The sequence number that the publisher must stop before. */
   long limit() {
-    long end = unsent.get();
-    long position = slowest.get();
+    long from = slowest.get();
+    long found = firstOccupied(from, unsent.get());
+    if (found == from) {
+      return from + backlog;
+    }
+    // The second look sees whoever joined before the floor was raised.
+    floor.accumulateAndGet(found, Math::max);
+    return slowest.accumulateAndGet(firstOccupied(from, found), Math::max) + backlog;
+  }
+
+  private long firstOccupied(long from, long end) {
+    long position = from;
     while (position < end && subscribersAt.get(index(position)) == 0) {
       position++;
     }
-    return slowest.accumulateAndGet(position, Math::max) + backlog;
+    return position;
+  }
+
+  /** Takes the room for one message, if there is any before {@code limit}. */
+  boolean admit(long limit) {
+    for (long count = admitted.get(); count < limit; count = admitted.get()) {
+      if (admitted.compareAndSet(count, count + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Gives back the room of a message that was admitted and will not come. */
+  void withdraw() {
+    admitted.decrementAndGet();
   }
 }

@@ -1,63 +1,70 @@
 package io.sluice.internal.topic;
 
 import io.sluice.Codec;
-import io.sluice.internal.Failures;
-import io.sluice.internal.flow.CodecEncoder;
-import io.sluice.transport.TransportException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import reactor.util.context.Context;
 
-/** A topic's last messages, encoded. One thread at a time appends, and any thread reads. */
+/**
+ * A topic's last messages, encoded. Any thread appends or reads, and none waits for another: a
+ * message has its number once it is in its place, and whoever finds it there counts it.
+ */
 final class TopicBuffer<T> {
-  private static final int FIRST_SCRATCH_BYTES = 1024;
-
   final int capacity;
-  private final Codec<T> codec;
+  private final Encoded.Origin<T> origin;
+  private final HeapEncoder<T> encoder;
   private final AtomicReferenceArray<Encoded<T>> messages;
-  // Native, like the slots, so that the JIT sees one kind of segment in a codec.
-  private MemorySegment scratch = Arena.ofAuto().allocate(FIRST_SCRATCH_BYTES);
-  private volatile long published;
+  private final AtomicLong published = new AtomicLong();
 
   TopicBuffer(Codec<T> codec, int capacity) {
-    this.codec = codec;
     this.capacity = capacity;
+    origin = new Encoded.Origin<>(ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE), codec);
+    encoder = new HeapEncoder<>(codec);
     messages = new AtomicReferenceArray<>(capacity);
+  }
+
+  /**
+   * Tells these sequence numbers from those of any other topic, or of this one before a restart.
+   */
+  long epoch() {
+    return origin.epoch();
   }
 
   /** The number of messages so far, which is the next one's sequence number. */
   long published() {
-    return published;
+    return published.get();
+  }
+
+  boolean hasOverwritten(long sequence) {
+    return published() - sequence > capacity;
   }
 
   void append(T message) {
-    long sequence = published;
-    messages.setRelease(index(sequence), new Encoded<>(sequence, encode(message), codec, 0));
-    published = sequence + 1;
+    byte[] bytes = encoder.encode(message);
+    boolean placed;
+    do {
+      long sequence = published();
+      Encoded<T> old = messages.get(index(sequence));
+      placed =
+          (old == null || old.sequence() < sequence)
+              && messages.compareAndSet(
+                  index(sequence), old, new Encoded<>(origin, sequence, bytes, 0));
+      count(sequence);
+    } while (!placed);
   }
 
-  private byte[] encode(T message) {
-    try {
-      int length = codec.encode(message, scratch, 0, (int) scratch.byteSize());
-      while (length > scratch.byteSize()) {
-        scratch = Arena.ofAuto().allocate(Math.min(2L * length, Integer.MAX_VALUE));
-        length = codec.encode(message, scratch, 0, (int) scratch.byteSize());
-      }
-      return Codec.bytes().decode(scratch, 0, length);
-    } catch (Throwable thrown) {
-      new CodecEncoder<>(codec).discard(message, Context.empty());
-      throw Failures.from(TransportException.codecFailed("encode", thrown));
-    }
+  private void count(long sequence) {
+    published.compareAndSet(sequence, sequence + 1);
   }
 
   /**
    * The oldest message kept whose number is {@code from} or later. One must have been published.
    */
   Encoded<T> oldest(long from) {
-    long wanted = Math.max(from, published - capacity);
+    long wanted = Math.max(from, published() - capacity);
     Encoded<T> message = messages.get(index(wanted));
     while (message.sequence() != wanted) {
+      count(message.sequence());
       wanted = message.sequence() - capacity + 1;
       message = messages.get(index(wanted));
     }
