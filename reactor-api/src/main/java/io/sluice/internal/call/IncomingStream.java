@@ -5,19 +5,21 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.ErrorCode;
 import io.sluice.SluiceException;
 import io.sluice.internal.Failures;
+import io.sluice.internal.flow.CodecEncoder;
 import io.sluice.internal.flow.Inbox;
 import io.sluice.internal.flow.Sender;
+import io.sluice.internal.topic.StartRequest;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.stream.Stream;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import reactor.util.context.Context;
 
 /** Answers a request, or a channel's stream of them, with a stream of replies. */
 final class IncomingStream extends IncomingCall {
   private @Nullable Inbox<Object> requests;
   private @Nullable Replies replies;
+  private @Nullable String position;
 
   IncomingStream(Dispatcher dispatcher, Routes.Handler handler, Stream stream) {
     super(dispatcher, handler, stream);
@@ -25,7 +27,8 @@ final class IncomingStream extends IncomingCall {
 
   @Override
   void begin(Map<String, String> headers, long deadlineMicros) {
-    super.begin(headers, deadlineMicros);
+    position = headers.get(StartRequest.HEADER);
+    super.begin(StartRequest.hiddenFrom(headers), deadlineMicros);
     if (handler.kind() == CallHeader.CHANNEL) {
       requests = new Inbox<>(dispatcher.poller, stream(), "A channel's Flux of requests");
       onRequest(requests.flux(handler.request()));
@@ -36,7 +39,7 @@ final class IncomingStream extends IncomingCall {
   void onRequest(Object request) {
     Publisher<Object> result = invoke(request);
     if (isWanted()) {
-      replies = new Replies();
+      replies = new Replies(StartRequest.encoder(requireNonNull(handler.reply()), stream()));
       replies.sendAll(result);
     }
   }
@@ -65,12 +68,12 @@ final class IncomingStream extends IncomingCall {
   }
 
   private final class Replies extends Sender<Object> {
-    Replies() {
+    Replies(CodecEncoder<Object> encoder) {
       super(
           dispatcher.poller,
           stream(),
-          requireNonNull(handler.reply()),
-          Context.empty(),
+          encoder,
+          StartRequest.context(encoder, position),
           dispatcher.draining);
     }
 
