@@ -14,7 +14,9 @@ import io.sluice.Route;
 import io.sluice.Service;
 import io.sluice.Settings;
 import io.sluice.SluiceException;
+import io.sluice.Topic;
 import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,11 +33,12 @@ import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.util.retry.Retry;
 
 /**
  * One end of {@code tools/check-wire}. The listener prints its addresses and the dialler reads
  * them. Then both take the same steps at once, so each is caller and handler, initiator and target.
- * It uses only the documented API, so that it runs on any build.
+ * It uses only the documented API, and by reflection what a build may lack, so that it runs on any.
  */
 final class CheckWire {
   private static final int KIB = 1 << 10;
@@ -74,6 +77,10 @@ final class CheckWire {
       Route.call("expose", Codec.utf8(), RemoteRegion.codec());
   private static final Route.Call<String, Integer> MEET =
       Route.call("meet", Codec.utf8(), Codec.int32());
+  private static final Route.Stream<Integer, Topic.Delivery<byte[]>> HELD =
+      Route.topic("held", Codec.int32(), Codec.bytes());
+  private static final Route.Stream<String, Topic.Delivery<Integer>> DROPPED =
+      Route.topic("dropped", Codec.utf8(), Codec.int32());
   private static final Map<String, String> HEADERS =
       Map.of("trace", "é→7", "long", "x".repeat(2000));
 
@@ -141,6 +148,7 @@ final class CheckWire {
       end.step("a channel of every size", end::channel);
       end.step("calls", () -> end.calls("calls"));
       end.step("errors", end::errors);
+      end.step("topics", end::topics);
       end.step("deadlines and cancels", end::deadlinesAndCancels);
       end.step("one-sided work among messages", end::oneSidedAmongMessages);
     }
@@ -192,6 +200,8 @@ final class CheckWire {
               Access[] rights = {Access.REMOTE_READ, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC};
               return Mono.just(call.connection().expose(shared, rights).remote());
             })
+        .stream(HELD, (call, seed) -> headed(call).thenMany(held(seed)))
+        .stream(DROPPED, (_, _) -> dropped())
         .call(MEET, (_, place) -> event("at " + place).cast(Integer.class))
         .build();
   }
@@ -286,6 +296,76 @@ final class CheckWire {
     same(true, fails(ErrorCode.UNKNOWN_ROUTE, unknown).neverRan());
     Flux<?> wrongKind = connection.stream(Route.stream("act", Codec.utf8(), Codec.utf8()), "");
     same(true, fails(ErrorCode.WRONG_CALL_KIND, wrongKind).neverRan());
+  }
+
+  private static Flux<Topic.Delivery<byte[]>> held(int seed) {
+    Topic<byte[]> topic = Topic.holding(Codec.bytes(), 4);
+    topic.publish(messages(seed, SIZES)).subscribe(null, topic::fail, topic::complete);
+    return topic.deliveries();
+  }
+
+  /** A new topic, which has lost all but 3 of 100 messages before they are requested, and fails. */
+  private static Flux<Topic.Delivery<Integer>> dropped() {
+    Topic<Integer> topic = Topic.dropping(Codec.int32(), 3);
+    return topic
+        .deliveries()
+        .doOnSubscribe(
+            _ -> {
+              IntStream.range(0, 100).forEach(topic::tryPublish);
+              topic.fail(SluiceException.application(7, "closed"));
+            });
+  }
+
+  private void topics() {
+    Flux<Topic.Delivery<byte[]>> held = headedCaller().stream(HELD, own).limitRate(3);
+    await(
+        expect(
+            held.doOnNext(got -> same(0L, got.missed())).map(Topic.Delivery::message), own, SIZES));
+    List<String> once = List.of("97 then 97", "0 then 98", "0 then 99");
+    same(once, untilClosed(connection.stream(DROPPED, "")));
+
+    Method follow =
+        Arrays.stream(Topic.class.getMethods())
+            .filter(method -> method.getName().equals("follow") && method.getParameterCount() == 5)
+            .findAny()
+            .orElse(null);
+    boolean peerNumbers = meet("numbering", follow == null ? 0 : 1) == 1;
+    if (follow != null) {
+      List<String> twice = new ArrayList<>(once);
+      twice.addAll(List.of(Long.MAX_VALUE + " then 97", "0 then 98", "0 then 99"));
+      same(
+          twice,
+          untilClosed(
+              followTwice(follow)
+                  .doOnNext(got -> same(peerNumbers ? got.message() : -1L, sequenceOf(got)))));
+    }
+  }
+
+  /** The second call finds another topic, so no peer can count what lies between the two. */
+  @SuppressWarnings("unchecked")
+  private Flux<Topic.Delivery<Integer>> followTwice(Method follow) {
+    Retry once = Retry.max(1).onRetryExhaustedThrow((_, last) -> last.failure());
+    return Mono.fromCallable(
+            () -> {
+              Object next = follow.getParameterTypes()[3].getMethod("next").invoke(null);
+              return follow.invoke(null, connection, DROPPED, "", next, once);
+            })
+        .flatMapMany(deliveries -> (Flux<Topic.Delivery<Integer>>) deliveries);
+  }
+
+  private static Object sequenceOf(Topic.Delivery<?> delivery) {
+    try {
+      return Topic.Delivery.class.getMethod("sequence").invoke(delivery);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static List<String> untilClosed(Flux<Topic.Delivery<Integer>> deliveries) {
+    List<String> all = new ArrayList<>();
+    Flux<?> noted = deliveries.doOnNext(got -> all.add(got.missed() + " then " + got.message()));
+    same(7, fails(ErrorCode.APPLICATION, noted).applicationCode());
+    return all;
   }
 
   private void deadlinesAndCancels() {

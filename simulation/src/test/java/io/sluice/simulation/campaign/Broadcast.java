@@ -1,17 +1,30 @@
 package io.sluice.simulation.campaign;
 
+import io.sluice.Caller;
+import io.sluice.Codec;
 import io.sluice.ErrorCode;
+import io.sluice.Route;
 import io.sluice.SluiceException;
 import io.sluice.Topic;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
 
 /**
- * A topic with any of the policies, whose subscribers come and go. It starts to publish when the
- * first arrives.
+ * A topic with any of the policies, whose subscribers come, go and resume. It starts to publish
+ * when the first arrives.
  */
 final class Broadcast {
+  /** The request is the follower's index in its world. */
+  static final Route.Stream<Integer, Topic.Delivery<Payload>> FOLLOWED =
+      Route.topic("followed", Codec.int32(), Payload.CODEC);
+
+  private static final int MAX_RESUMES = 4;
+
   private final World world;
   private final Life home;
   private final Operation publishing;
@@ -59,7 +72,8 @@ final class Broadcast {
       Life life = world.dice.pick(world.others(home.machine)).life;
       Listener listener = broadcast.new Listener();
       Duration delay = world.dice.micros(world.dice.oneIn(2) ? 30 : 400);
-      life.later(delay, () -> listener.subscribe(life));
+      boolean follows = world.dice.oneIn(2);
+      life.later(delay, () -> listener.subscribe(life, follows));
       // One that is late, or has crashed, is not waited for.
       home.later(delay.plusNanos(200_000), listener::stopExpecting);
     }
@@ -97,6 +111,19 @@ final class Broadcast {
     }
   }
 
+  private Flux<Topic.Delivery<Payload>> deliveries() {
+    return topic
+        .deliveries()
+        .doOnSubscribe(_ -> startOnce())
+        .doOnNext(delivery -> unsent = Math.max(unsent, (int) delivery.sequence() + 1))
+        .doFinally(_ -> home.soon(this::endIfDeserted));
+  }
+
+  private static <T> Flux<T> restarted(Operation operation) {
+    operation.excuses.allow(ErrorCode.APPLICATION);
+    return Flux.error(SluiceException.application(1, "The topic was lost in a crash."));
+  }
+
   private final class Listener {
     private long next;
     private boolean expected = true;
@@ -109,12 +136,22 @@ final class Broadcast {
       }
     }
 
-    void subscribe(Life life) {
+    void expectAgain() {
+      toCome += expected ? 0 : 1;
+      expected = true;
+      home.later(Duration.ofNanos(300_000), this::stopExpecting);
+    }
+
+    void subscribe(Life life, boolean follows) {
       if (life.closing) {
         return;
       }
       Life.Dialler dialler = life.dialler(List.of(home.machine));
       Operation operation = new Operation(world, "subscription", dialler.excuses());
+      if (follows) {
+        new Follower(operation, this).follow(life, dialler.client());
+        return;
+      }
       Calls.Call call = world.calls.new Call(operation, life, dialler.client());
       call.handler = (server, _) -> server.equals(home) ? join() : restarted(operation);
       new Watch<Topic.Delivery<Payload>>(operation, life, "topic")
@@ -131,24 +168,137 @@ final class Broadcast {
 
     private Flux<Topic.Delivery<Payload>> join() {
       next = holds ? unsent : published;
-      int[] handed = {(int) next};
-      return topic
-          .deliveries()
-          .doOnSubscribe(_ -> startOnce())
-          .doOnNext(_ -> unsent = Math.max(unsent, ++handed[0]))
-          .doFinally(_ -> home.soon(Broadcast.this::endIfDeserted));
-    }
-
-    private static Flux<?> restarted(Operation operation) {
-      operation.excuses.allow(ErrorCode.APPLICATION);
-      return Flux.error(SluiceException.application(1, "The topic was lost in a crash."));
+      return deliveries();
     }
 
     private void onDelivery(Topic.Delivery<Payload> delivery) {
       world.ledger.require(
           drops || delivery.missed() == 0, Invariant.GAP_FREE, publishing, "dropped a message");
       next += delivery.missed();
+      world.ledger.require(
+          delivery.sequence() == next, Invariant.GAP_FREE, publishing, "misnumbered a message");
       flow.check(next++, delivery.message());
     }
+  }
+
+  /** A subscriber that resumes, after the run's faults and after breaks of its own making. */
+  final class Follower {
+    private static final Topic.Position FOREIGN = Topic.Position.parse("0123456789abcdef-3");
+
+    private final Operation operation;
+    private final Listener listener;
+    private final Topic.Position from;
+
+    /** Where each of its calls would have started, had it been the first. */
+    private final List<Long> starts = new ArrayList<>();
+
+    /** The message after its last delivery, once it has had one. */
+    private long next = -1;
+
+    private int resumes;
+    private boolean resuming;
+
+    private Follower(Operation operation, Listener listener) {
+      this.operation = operation;
+      this.listener = listener;
+      from =
+          world.dice.pick(
+              List.of(
+                  Topic.Position.next(), Topic.Position.next(), Topic.Position.latest(), FOREIGN));
+    }
+
+    private void follow(Life life, Caller client) {
+      world.followers.add(this);
+      Caller breaking = client.withInterceptor((_, call) -> maybeBreak(call.apply(Map.of())));
+      Retry retry = Retry.from(failures -> failures.concatMap(failed -> resume(failed.failure())));
+      new Watch<Topic.Delivery<Payload>>(operation, life, "follower")
+          .paced(flow.count)
+          .next(this::onDelivery)
+          .completed(this::onCompleted)
+          .of(Topic.follow(breaking, FOLLOWED, world.followers.size() - 1, from, retry));
+    }
+
+    /** What is on its way at the break is lost, as with a connection. */
+    private <R> Flux<R> maybeBreak(Flux<R> call) {
+      if (resumes == MAX_RESUMES || world.dice.oneIn(3)) {
+        return call;
+      }
+      int breakAt = world.dice.between(0, 5);
+      return call.index()
+          .map(
+              reply -> {
+                if (reply.getT1() == breakAt) {
+                  throw new Break();
+                }
+                return reply.getT2();
+              });
+    }
+
+    private Mono<?> resume(Throwable failure) {
+      boolean passes =
+          failure instanceof Break
+              || (failure instanceof SluiceException known
+                  && List.of(ErrorCode.UNAVAILABLE, ErrorCode.CONNECTION_LOST, ErrorCode.CLOSED)
+                      .contains(known.code()));
+      if (!passes || resumes == MAX_RESUMES) {
+        return Mono.error(failure);
+      }
+      operation.note("resumes");
+      // A graceful shutdown of the client spares only the calls that have begun.
+      operation.excuses.allowRefusal(ErrorCode.CLOSED);
+      resumes++;
+      resuming = true;
+      listener.expectAgain();
+      return Mono.delay(world.dice.micros(100));
+    }
+
+    Flux<Topic.Delivery<Payload>> join(Life server) {
+      if (!server.equals(home)) {
+        return restarted(operation);
+      }
+      long head = holds ? unsent : published;
+      starts.add(from.equals(Topic.Position.latest()) ? Math.clamp(published - 1, 0, head) : head);
+      return deliveries();
+    }
+
+    private void onDelivery(Topic.Delivery<Payload> delivery) {
+      long missed = delivery.missed();
+      boolean unknown = missed == Topic.Delivery.UNKNOWN;
+      long start = delivery.sequence() - missed;
+      if (next >= 0) {
+        require(start == next, "miscounted a gap, or got a message twice");
+      } else if (from.equals(FOREIGN)) {
+        require(unknown, "was not told that its position was another topic's");
+      } else if (from.equals(Topic.Position.latest())) {
+        require(starts.contains(start), "did not start with the last message");
+      } else {
+        require(unknown ? resuming : start == starts.getFirst(), "lost its first messages");
+      }
+      require(missed == 0 || unknown || drops || (holds && resuming), "lost a message");
+      if (resuming) {
+        world.count(
+            "follower resumes "
+                + (missed == 0
+                    ? "from the backlog"
+                    : unknown ? "after an unknown gap" : "after a gap"));
+      }
+      resuming = false;
+      next = delivery.sequence() + 1;
+      flow.check(delivery.sequence(), delivery.message());
+    }
+
+    private void onCompleted() {
+      require(
+          next >= 0 ? next == published : published == 0 || starts.contains((long) published),
+          "lacks the last messages");
+    }
+
+    private void require(boolean isKept, String otherwise) {
+      world.ledger.require(isKept, Invariant.GAP_FREE, operation, otherwise);
+    }
+  }
+
+  private static final class Break extends RuntimeException {
+    private static final long serialVersionUID = 1;
   }
 }

@@ -44,6 +44,7 @@ final class Calls {
         .stream(STREAM, (info, request) -> handle(machine, info, request))
         .channel(CHANNEL, (info, requests) -> handle(machine, info, requests))
         .stream(TOPIC, (info, request) -> handle(machine, info, request))
+        .stream(Broadcast.FOLLOWED, (_, id) -> world.followers.get(id).join(machine.life))
         .build();
   }
 

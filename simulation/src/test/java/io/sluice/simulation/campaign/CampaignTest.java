@@ -44,6 +44,7 @@ class CampaignTest {
           "stream",
           "channel",
           "topic",
+          "follower",
           "send",
           "receive",
           "read",
@@ -70,6 +71,10 @@ class CampaignTest {
             "stream DEVICE_FAILED",
             "topic SLOW_SUBSCRIBER",
             "topic UNAVAILABLE",
+            "follower SLOW_SUBSCRIBER",
+            "follower resumes from the backlog",
+            "follower resumes after a gap",
+            "follower resumes after an unknown gap",
             "stream HANDLER_FAILED",
             "slice's shutdown completes");
   }

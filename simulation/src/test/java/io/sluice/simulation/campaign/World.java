@@ -19,6 +19,7 @@ final class World {
   final Ledger ledger;
   final Excuses excuses = new Excuses();
   final Calls calls = new Calls(this);
+  final List<Broadcast.Follower> followers = new ArrayList<>();
   final List<Machine> machines = new ArrayList<>();
   final List<Pipe> pipes = new ArrayList<>();
 
