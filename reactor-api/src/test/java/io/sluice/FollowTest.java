@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.sluice.Topic.Delivery;
 import io.sluice.Topic.Position;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -282,6 +284,27 @@ class FollowTest {
     var first = Topic.follow(client, NUMBERS, "", Position.next(), Retry.max(1)).next();
 
     assertThat(show(await(first))).isEqualTo("? then 0");
+  }
+
+  private static Delivery<Integer> decode(String hex) {
+    byte[] bytes = HexFormat.of().parseHex(hex.replace(" ", ""));
+    return NUMBERS.reply().decode(MemorySegment.ofArray(bytes), 0, bytes.length);
+  }
+
+  @Test
+  void theDocumentedBytesAreRead() {
+    String notice = "0500000000000080 ef00000000000001";
+    Delivery<Integer> numbered = decode(notice + "0200000000000000 05000000");
+    Delivery<Integer> plain = decode("0300000000000000 09000000");
+
+    assertThat(show(numbered)).isEqualTo("2 then 5");
+    assertThat(numbered.position()).hasToString("01000000000000ef-6");
+    assertThat(decode(notice).sequence()).isEqualTo(5);
+    assertThat(List.of(plain.missed(), plain.sequence())).containsExactly(3L, -1L);
+    assertThat(plain.message()).isEqualTo(9);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> decode(notice + "00"))
+        .withMessageContaining("24 bytes or more, not 17");
   }
 
   @Test

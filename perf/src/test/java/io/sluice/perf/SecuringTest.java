@@ -102,7 +102,7 @@ class SecuringTest {
         "serve shm://x --secret-file @ | Is a directory",
         "send shm://x @secret --secret-file @empty | empty: The file is empty",
         "ping shm://x --secret-file @short | needs 16 bytes or more",
-        "stream shm://x --secret-file @newline | needs 16 bytes or more",
+        "stream shm://x --secret-file @newline | The file is empty",
         "demo --secret-file @server.crt | a PEM file, not a secret",
         "serve shm://x" + SERVER + " | shm://x would not be encrypted",
         "recv rdma://127.0.0.1:0 @copy" + SERVER + " | would not be encrypted",

@@ -154,14 +154,18 @@ public final class Security {
       throw new IllegalArgumentException(
           "It is a PEM file, not a secret. Check that the files are not swapped");
     }
-    int length = file.length;
-    if (file[length - 1] == '\n') {
-      length -= length > 1 && file[length - 2] == '\r' ? 2 : 1;
-    }
-    if (length < MIN_SECRET_BYTES) {
+    if (file.length < MIN_SECRET_BYTES) {
       throw new IllegalArgumentException(
           "A secret needs %d bytes or more, besides a final newline. Make one with 'openssl rand -hex 32'"
               .formatted(MIN_SECRET_BYTES));
+    }
+    return file;
+  }
+
+  private static byte[] withoutFinalNewline(byte[] file) {
+    int length = file.length;
+    if (length > 0 && file[length - 1] == '\n') {
+      length -= length > 1 && file[length - 2] == '\r' ? 2 : 1;
     }
     return Arrays.copyOf(file, length);
   }
@@ -169,7 +173,7 @@ public final class Security {
   private <T> T read(String option, Path file, int maxBytes, Function<byte[], T> parser) {
     String problem;
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(maxBytes + 1);
+      byte[] bytes = withoutFinalNewline(in.readNBytes(maxBytes + "\r\n".length() + 1));
       if (bytes.length > 0 && bytes.length <= maxBytes) {
         return parser.apply(bytes);
       }

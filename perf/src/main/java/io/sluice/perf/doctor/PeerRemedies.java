@@ -33,7 +33,7 @@ final class PeerRemedies {
                   + "' must name the interface of an active port here; --local-address picks one."
               : "Use the address that 'sluice serve' printed, with a host that resolves here.";
       case UNAUTHORIZED ->
-          "Give --secret-file a file with the server's secret. Leave it out if the server has none.";
+          "Give --secret-file a file with the server's secret: spaces and blank lines count, but a final newline does not. Leave it out if the server has none.";
       case REFUSED -> "Have the server's accept hook admit this host.";
       case PROTOCOL_VIOLATION, UNKNOWN_ROUTE, WRONG_CALL_KIND ->
           "What listens there is not 'sluice serve' of this release. Start that on another address, and use it.";
