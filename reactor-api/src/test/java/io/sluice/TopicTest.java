@@ -11,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -321,7 +322,7 @@ class TopicTest {
 
   private static void publishWhenThereIsRoom(Topic<Integer> topic, int message) {
     while (!topic.tryPublish(message)) {
-      Thread.yield();
+      LockSupport.parkNanos(1000);
     }
   }
 

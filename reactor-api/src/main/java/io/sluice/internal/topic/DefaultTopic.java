@@ -70,10 +70,10 @@ public final class DefaultTopic<T> implements Topic<T> {
             });
     // A feed that was just cancelled may still be publishing its last message on another thread.
     return Mono.defer(
-        () ->
-            publishers.feed() instanceof Feed<?> last
-                ? last.onReleasedIfEnded().then(feeding)
-                : feeding);
+        () -> {
+          Feed<?> last = publishers.feed();
+          return last == null ? feeding : last.onReleasedIfEnded().then(feeding);
+        });
   }
 
   @Override
@@ -113,7 +113,8 @@ public final class DefaultTopic<T> implements Topic<T> {
   }
 
   void resumePublisher() {
-    if (publishers.feed() instanceof Feed<?> feed) {
+    Feed<?> feed = publishers.feed();
+    if (feed != null) {
       feed.resume();
     }
   }
