@@ -271,6 +271,30 @@ class FollowTest {
   }
 
   @Test
+  void aPositionDoesNotReachATopicThatTheHandlerSendsElsewhere() {
+    Topic<Integer> topic = topic("dropping", 16);
+    publish(topic, 0, 3);
+    var record = Route.channel("record", Codec.int32(), Codec.int32());
+    Service recorder =
+        Service.builder()
+            .channel(record, (_, numbers) -> numbers.doOnNext(n -> seen.add("recorded " + n)))
+            .build();
+    Client elsewhere =
+        serving.client(await(rig.node().serve(rig.freshAddress(), recorder)).address());
+    serve(
+        () ->
+            elsewhere
+                .channel(record, topic.deliveries().map(Delivery::message))
+                .thenMany(Flux.empty()));
+
+    watch(follow(Position.latest()));
+    eventually(() -> topic.subscribers() == 1);
+    publish(topic, 3, 4);
+
+    expect("recorded 3");
+  }
+
+  @Test
   void aCallThatRanAndSaidNothingMayHaveLostAnything() {
     Topic<Integer> topic = topic("dropping", 16);
     publish(topic, 0, 1);

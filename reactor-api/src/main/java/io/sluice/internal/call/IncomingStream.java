@@ -73,7 +73,7 @@ final class IncomingStream extends IncomingCall {
           dispatcher.poller,
           stream(),
           encoder,
-          StartRequest.context(encoder, position),
+          StartRequest.context(position),
           dispatcher.draining);
     }
 

@@ -2,6 +2,7 @@ package io.sluice.internal.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.Codec;
 import io.sluice.internal.Failures;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
@@ -57,6 +58,10 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T>, 
       stage = stage.scan(Scannable.Attr.ACTUAL);
     }
     return stage instanceof Sender<?> sender ? sender : null;
+  }
+
+  public final Codec<T> codec() {
+    return encoder.codec();
   }
 
   /** Its stage is the last. */

@@ -47,11 +47,11 @@ public final class StartRequest {
         : replies;
   }
 
-  /** The context for the sender that has this encoder. */
-  public static Context context(CodecEncoder<?> encoder, @Nullable String position) {
-    return position != null && encoder.codec() instanceof DeliveryCodec<?> codec && codec.numbered()
-        ? Context.of(StartRequest.class, new StartRequest(position))
-        : Context.empty();
+  /** The context for the sender of a call's replies. */
+  public static Context context(@Nullable String position) {
+    return position == null
+        ? Context.empty()
+        : Context.of(StartRequest.class, new StartRequest(position));
   }
 
   /**
@@ -61,7 +61,10 @@ public final class StartRequest {
    * @throws IllegalArgumentException if the position is malformed
    */
   static @Nullable TopicPosition take(Sender<?> sender, DefaultTopic<?> topic) {
-    return sender.currentContext().getOrDefault(StartRequest.class, null)
+    // The context also reaches the senders of a handler's own calls, which cannot carry a notice.
+    return sender.codec() instanceof DeliveryCodec<?> codec
+            && codec.numbered()
+            && sender.currentContext().getOrDefault(StartRequest.class, null)
                 instanceof StartRequest request
             && !topic.equals(request.takenBy.getAndSet(topic))
         ? TopicPosition.parse(request.position)
