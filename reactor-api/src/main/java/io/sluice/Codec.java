@@ -2,7 +2,10 @@ package io.sluice;
 
 import io.netty.buffer.ByteBuf;
 import io.sluice.internal.codec.BuiltInCodecs;
+import io.sluice.internal.codec.NamedCodec;
+import io.sluice.internal.codec.RecordCodec;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -13,7 +16,8 @@ import java.util.function.Function;
  *
  * <p>{@link #decode} may return one reused object, to make no garbage. That rules out whatever
  * holds a message beyond {@code onNext}: {@code publishOn}, {@code buffer}, {@code collectList},
- * {@code flatMap}, {@code block}, and passing it to {@code send} or returning it as a reply.
+ * {@code flatMap}, {@code block}, a blocking handler, and passing it to {@code send} or returning
+ * it as a reply.
  */
 public interface Codec<T> {
   /**
@@ -30,7 +34,31 @@ public interface Codec<T> {
   /** Frees an outgoing message that {@link #encode} will never write. */
   default void discard(T message) {}
 
-  /** Byte arrays, decoded as copies. */
+  /**
+   * What the bytes mean, such as {@code int64}, in one line that never changes. If the codecs at
+   * both ends have a name and the names differ, the call or stream fails with {@link
+   * ErrorCode#CODEC_FAILED} before any message is decoded. The further lines of a {@link #record}
+   * codec's name define its fields.
+   */
+  default Optional<String> typeName() {
+    return Optional.empty();
+  }
+
+  /**
+   * A record, or a sealed interface of records. Its fields may be primitives and their boxes,
+   * strings, enums, {@code Instant}, {@code UUID}, {@code BigDecimal}, records, sealed interfaces,
+   * and arrays, lists, sets, maps and {@code Optional}s of those. Null is carried as null.
+   *
+   * <p>Any record may gain fields at its end. An older reader skips them. From an older writer they
+   * are read as zero, false or empty, or else as null.
+   *
+   * @throws IllegalArgumentException naming the field, if one has another type
+   */
+  static <T> Codec<T> record(Class<T> type) {
+    return RecordCodec.of(type);
+  }
+
+  /** Byte arrays, decoded as copies. It has no type name, so it can stand for any codec. */
   static Codec<byte[]> bytes() {
     return BuiltInCodecs.BYTES;
   }
@@ -67,10 +95,15 @@ public interface Codec<T> {
   /**
    * A codec for another type, by converting to and from this one's. {@code beforeEncode} may run
    * more than once for a message, and this codec owns each result: give it a new or retained {@code
-   * ByteBuf}.
+   * ByteBuf}. The bytes are still this codec's, and so is the {@link #typeName}.
    */
   default <U> Codec<U> map(
       Function<? super T, ? extends U> afterDecode, Function<? super U, ? extends T> beforeEncode) {
     return BuiltInCodecs.mapped(this, afterDecode, beforeEncode);
+  }
+
+  /** This codec with another {@link #typeName}, of 1 to 200 characters on one line. */
+  default Codec<T> named(String typeName) {
+    return new NamedCodec<>(this, typeName);
   }
 }

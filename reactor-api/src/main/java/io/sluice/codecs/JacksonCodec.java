@@ -1,6 +1,7 @@
 package io.sluice.codecs;
 
 import io.sluice.Codec;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.ObjectMapper;
@@ -27,6 +28,10 @@ public final class JacksonCodec {
   private static <T> Codec<T> forType(ObjectMapper mapper, JavaType type) {
     ObjectReader reader = mapper.readerFor(type);
     ObjectWriter writer = mapper.writerFor(type);
-    return Codec.bytes().<T>map(reader::readValue, writer::writeValueAsBytes);
+    // Fields go by name, so the ends may well use different classes, and JSON may be read as text.
+    String format = mapper.tokenStreamFactory().getFormatName();
+    return Codec.bytes()
+        .<T>map(reader::readValue, writer::writeValueAsBytes)
+        .named(format.equals(JsonFactory.FORMAT_NAME_JSON) ? "utf8" : format);
   }
 }

@@ -3,12 +3,15 @@ package io.sluice.codecs;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Message;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.sluice.Codec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 
 /**
  * Protocol Buffers, written straight into a slot and parsed straight from one. A parsed message
@@ -16,9 +19,23 @@ import java.lang.foreign.MemorySegment;
  */
 public final class ProtobufCodec<T extends MessageLite> implements Codec<T> {
   private final Parser<T> parser;
+  private final Optional<String> typeName;
 
   private ProtobufCodec(Parser<T> parser) {
     this.parser = requireNonNull(parser, "parser");
+    typeName = Optional.of("protobuf " + messageName(parser));
+  }
+
+  /** A parser tells its type only through a message. A lite message has no descriptor. */
+  private static String messageName(Parser<?> parser) {
+    try {
+      Object empty = parser.parsePartialFrom(new byte[0]);
+      return empty instanceof Message full
+          ? full.getDescriptorForType().getName()
+          : empty.getClass().getSimpleName();
+    } catch (InvalidProtocolBufferException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The codec of a generated class, as in {@code ProtobufCodec.of(Order.parser())}. */
@@ -49,5 +66,10 @@ public final class ProtobufCodec<T extends MessageLite> implements Codec<T> {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  @Override
+  public Optional<String> typeName() {
+    return typeName;
   }
 }

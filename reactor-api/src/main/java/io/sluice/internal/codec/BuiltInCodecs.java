@@ -7,6 +7,7 @@ import io.sluice.buffer.LittleEndian;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -16,13 +17,14 @@ public final class BuiltInCodecs {
   public static final Codec<byte[]> BYTES = new Bytes();
   public static final Codec<String> UTF8 =
       mapped(
-          BYTES,
-          bytes -> new String(bytes, StandardCharsets.UTF_8),
-          text -> text.getBytes(StandardCharsets.UTF_8));
+              BYTES,
+              bytes -> new String(bytes, StandardCharsets.UTF_8),
+              text -> text.getBytes(StandardCharsets.UTF_8))
+          .named("utf8");
   public static final Codec<Integer> INT32 = new Int32();
   public static final Codec<Long> INT64 = new Int64();
   public static final Codec<Double> FLOAT64 =
-      mapped(INT64, Double::longBitsToDouble, Double::doubleToRawLongBits);
+      mapped(INT64, Double::longBitsToDouble, Double::doubleToRawLongBits).named("float64");
   public static final Codec<ByteBuf> BYTE_BUF = new Buffers();
 
   private BuiltInCodecs() {}
@@ -49,6 +51,11 @@ public final class BuiltInCodecs {
       @Override
       public U decode(MemorySegment source, long offset, int length) {
         return afterDecode.apply(inner.decode(source, offset, length));
+      }
+
+      @Override
+      public Optional<String> typeName() {
+        return inner.typeName();
       }
     };
   }
@@ -90,6 +97,11 @@ public final class BuiltInCodecs {
       requireLength(length, Integer.BYTES);
       return source.get(LittleEndian.INT, offset);
     }
+
+    @Override
+    public Optional<String> typeName() {
+      return Optional.of("int32");
+    }
   }
 
   private static final class Int64 implements Codec<Long> {
@@ -105,6 +117,11 @@ public final class BuiltInCodecs {
     public Long decode(MemorySegment source, long offset, int length) {
       requireLength(length, Long.BYTES);
       return source.get(LittleEndian.LONG, offset);
+    }
+
+    @Override
+    public Optional<String> typeName() {
+      return Optional.of("int64");
     }
   }
 

@@ -7,6 +7,7 @@ import io.sluice.buffer.LittleEndian;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Address, size, key, then one bit per right: 21 bytes. */
@@ -40,6 +41,11 @@ public enum RemoteRegionCodec implements Codec<RemoteRegion> {
         Arrays.stream(Access.values())
             .filter(right -> (bits & bit(right)) != 0)
             .collect(Collectors.toSet()));
+  }
+
+  @Override
+  public Optional<String> typeName() {
+    return Optional.of("remote region");
   }
 
   private static int bit(Access right) {
