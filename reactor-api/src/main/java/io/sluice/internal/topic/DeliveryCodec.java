@@ -7,6 +7,7 @@ import io.sluice.Topic;
 import io.sluice.buffer.LittleEndian;
 import io.sluice.internal.flow.CodecEncoder;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 
 /** A delivery on the wire: the count of messages missed (8 bytes), then the message. */
 public record DeliveryCodec<T>(Codec<T> messages)
@@ -48,5 +49,10 @@ public record DeliveryCodec<T>(Codec<T> messages)
     if (!(delivery instanceof Encoded)) {
       messages.discard(delivery.message());
     }
+  }
+
+  @Override
+  public Optional<String> typeName() {
+    return messages.typeName().map(name -> "topic of " + name);
   }
 }
