@@ -8,6 +8,7 @@ import io.sluice.Route;
 import io.sluice.ServerInterceptor;
 import io.sluice.Service;
 import io.sluice.buffer.SegmentBuffer;
+import io.sluice.internal.codec.TypeNames;
 import io.sluice.internal.flow.CodecEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -38,6 +39,8 @@ public final class Routes implements Service {
       int nameBytes,
       Codec<Object> request,
       @Nullable CodecEncoder<Object> reply,
+      String requestType,
+      String replyType,
       BiFunction<CallInfo, Object, Publisher<Object>> function) {}
 
   /** Open addressing, at most half full. */
@@ -146,6 +149,8 @@ public final class Routes implements Service {
               name.length,
               (Codec<Object>) request,
               reply == null ? null : new CodecEncoder<>((Codec<Object>) reply),
+              TypeNames.of(request),
+              TypeNames.of(reply),
               (BiFunction<CallInfo, Object, Publisher<Object>>)
                   requireNonNull(function, "handler"));
       if (handlers.putIfAbsent(route.name(), handler) != null) {
@@ -178,6 +183,8 @@ public final class Routes implements Service {
           handler.nameBytes(),
           handler.request(),
           handler.reply(),
+          handler.requestType(),
+          handler.replyType(),
           (call, request) -> {
             Flux<Object> replies = Flux.defer(() -> handler.function().apply(call, request));
             for (ServerInterceptor interceptor : innermostFirst) {

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes and compares what {@link Codec#typeName} gives. The first line is the name. Each later
@@ -21,8 +22,9 @@ public final class TypeNames {
 
   private TypeNames() {}
 
-  public static String of(Codec<?> codec) {
-    return codec.typeName().orElse("");
+  /** A one-way route has no codec for replies. */
+  public static String of(@Nullable Codec<?> codec) {
+    return codec == null ? "" : codec.typeName().orElse("");
   }
 
   static String of(String name, List<String> definitions) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.Codec;
 import io.sluice.ErrorCode;
 import io.sluice.internal.Failures;
+import io.sluice.internal.codec.TypeNames;
 import io.sluice.transport.Fault;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
@@ -23,6 +24,7 @@ public final class MainOutput {
   private final Mono<Void> draining;
   private @Nullable Send<?> sending;
   private boolean sendCancelled;
+  private String declaredType = "";
 
   public MainOutput(Poller poller, Stream stream, Mono<Void> draining) {
     this.draining = draining;
@@ -33,17 +35,26 @@ public final class MainOutput {
   public <T> Mono<Void> send(Publisher<? extends T> source, Codec<T> codec) {
     requireNonNull(source, "source");
     requireNonNull(codec, "codec");
+    String type = TypeNames.of(codec);
     return Mono.create(
         result ->
             onPoller(
                 () -> {
                   if (isFree(result)) {
+                    declare(type);
                     Send<T> send = new Send<>(codec, result);
                     sending = send;
                     result.onCancel(send::cancelSoon);
                     send.sendAll(source);
                   }
                 }));
+  }
+
+  private void declare(String type) {
+    if (!type.equals(declaredType)) {
+      declaredType = type;
+      stream.declareType(TypeNames.within(type, stream.maxTypeBytes()));
+    }
   }
 
   public Mono<Void> close() {

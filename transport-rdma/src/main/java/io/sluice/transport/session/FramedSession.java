@@ -56,6 +56,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   private @Nullable SlotPort port;
   private @Nullable Link link;
   private @Nullable Multiplexer streams;
+  private @Nullable Object attachment;
 
   /** Whether {@link #serve} is running or will follow, so that new work needs no signal. */
   private boolean serving;
@@ -71,6 +72,15 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     this.acceptor = acceptor;
     budget = poller.budget();
     ticker = poller.newTimer(this::tick);
+  }
+
+  /** What the layer above keeps for this session, as on a selection key. Poller only. */
+  public @Nullable Object attachment() {
+    return attachment;
+  }
+
+  public void attach(Object state) {
+    attachment = state;
   }
 
   /** Once open. */

@@ -130,7 +130,7 @@ final class FrameReader {
       multiplexer.onPeerDraining();
     } else if (type == Frames.DRAINED) {
       multiplexer.onPeerDrained();
-    } else if (type > 0 && type < Frames.DRAIN) {
+    } else if ((type > 0 && type < Frames.DRAIN) || type == Frames.TYPE) {
       Stream stream = table.find(id);
       if (stream != null) {
         onStreamFrame(type, stream, slot, at, payload);
@@ -170,6 +170,10 @@ final class FrameReader {
       case Frames.CANCEL -> stream.onCancel((int) readCount(slot, at, payload));
       case Frames.RECEIPT -> stream.onReceipt();
       case Frames.ERROR -> stream.onPeerFailed(readError(slot, at, payload));
+      case Frames.TYPE -> {
+        require(payload <= Frames.MAX_CALL_HEADER_BYTES);
+        stream.onType(slot.getText(at, payload));
+      }
       case Frames.COMPLETE -> {
         reassembler.requireWhole(stream);
         stream.endInput(null);

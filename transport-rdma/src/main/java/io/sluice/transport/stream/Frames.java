@@ -23,6 +23,9 @@ final class Frames {
   /** DATA and COMPLETE in one frame, likewise. */
   static final int LAST = 13;
 
+  /** The name of the type of the messages that follow. Always skippable. */
+  static final int TYPE = 14;
+
   /** Fills a slot up to the length that its port sends quickest. Always skippable. */
   static final int PADDING = 63;
 
