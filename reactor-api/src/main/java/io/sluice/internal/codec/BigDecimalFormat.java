@@ -26,7 +26,7 @@ record BigDecimalFormat() implements Format {
     }
     byte[] bytes = unscaled.toByteArray();
     checkLength(bytes.length);
-    return start + BuiltInCodecs.BYTES.encode(bytes, out, start, (int) Math.max(0, limit - start));
+    return Primitives.write(bytes, out, start, limit);
   }
 
   @Override

@@ -60,6 +60,13 @@ final class Primitives {
     return write(Double.doubleToRawLongBits(value), out, at, limit);
   }
 
+  static long write(byte[] bytes, MemorySegment out, long at, long limit) {
+    if (at + bytes.length <= limit) {
+      MemorySegment.copy(bytes, 0, out, ValueLayout.JAVA_BYTE, at, bytes.length);
+    }
+    return at + bytes.length;
+  }
+
   static byte readByte(MemorySegment in, long at, long end) {
     return at < end ? in.get(ValueLayout.JAVA_BYTE, at) : 0;
   }

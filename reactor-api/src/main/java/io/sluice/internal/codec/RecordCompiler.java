@@ -1,23 +1,19 @@
 package io.sluice.internal.codec;
 
+import static io.sluice.internal.codec.HiddenClass.describe;
 import static java.lang.constant.ConstantDescs.CD_MethodHandle;
 import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
-import static java.lang.constant.ConstantDescs.INIT_NAME;
-import static java.lang.constant.ConstantDescs.MTD_void;
 
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
-import java.lang.constant.ConstantDescs;
 import java.lang.constant.DynamicConstantDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +38,7 @@ final class RecordCompiler {
   private static final MethodTypeDesc READ =
       MethodTypeDesc.of(CD_Object, SEGMENT, CD_long, CD_long, CD_int);
 
-  private final List<Object> constants = new ArrayList<>();
+  private final HiddenClass hidden = new HiddenClass();
   private final MethodHandle constructor;
   private final List<Field> fields;
 
@@ -51,25 +47,14 @@ final class RecordCompiler {
     this.fields = fields;
   }
 
-  static Format compile(MethodHandle constructor, List<Field> fields)
-      throws ReflectiveOperationException {
+  static Format compile(MethodHandle constructor, List<Field> fields) {
     RecordCompiler compiler = new RecordCompiler(constructor, fields);
-    String name = constructor.type().returnType().getSimpleName();
-    byte[] bytes =
-        ClassFile.of()
-            .build(
-                FORMAT.nested(name),
-                type ->
-                    type.withInterfaceSymbols(FORMAT)
-                        .withMethodBody(INIT_NAME, MTD_void, 0, RecordCompiler::emitConstructor)
-                        .withMethodBody("write", WRITE, ClassFile.ACC_PUBLIC, compiler::emitWrite)
-                        .withMethodBody("read", READ, ClassFile.ACC_PUBLIC, compiler::emitRead));
-    return MethodHandles.lookup()
-        .defineHiddenClassWithClassData(bytes, List.copyOf(compiler.constants), true)
-        .lookupClass()
-        .asSubclass(Format.class)
-        .getDeclaredConstructor()
-        .newInstance();
+    return compiler.hidden.instantiate(
+        Format.class,
+        constructor.type().returnType(),
+        type ->
+            type.withMethodBody("write", WRITE, ClassFile.ACC_PUBLIC, compiler::emitWrite)
+                .withMethodBody("read", READ, ClassFile.ACC_PUBLIC, compiler::emitRead));
   }
 
   /** The generated methods call this first, so that no value can overflow a poller's stack. */
@@ -79,10 +64,6 @@ final class RecordCompiler {
           "records are nested more than " + MAX_DEPTH + " deep, or one contains itself");
     }
     return depth + 1;
-  }
-
-  private static void emitConstructor(CodeBuilder code) {
-    code.aload(0).invokespecial(CD_Object, INIT_NAME, MTD_void).return_();
   }
 
   private static void emitDeeper(CodeBuilder code, int depth) {
@@ -101,7 +82,7 @@ final class RecordCompiler {
     for (Field field : fields) {
       Format format = field.format();
       if (format != null) {
-        code.ldc(constant(format, FORMAT));
+        code.ldc(hidden.constant(format, FORMAT));
       }
       code.ldc(erased(field.accessor())).aload(record);
       emitInvoke(code, field.accessor());
@@ -134,7 +115,7 @@ final class RecordCompiler {
         code.invokestatic(
                 PREFIXED, "fieldLength", MethodTypeDesc.of(CD_int, SEGMENT, CD_long, CD_long))
             .istore(length);
-        code.ldc(constant(format, FORMAT)).aload(in).lload(at).iload(length).iload(depth);
+        code.ldc(hidden.constant(format, FORMAT)).aload(in).lload(at).iload(length).iload(depth);
         code.invokestatic(
             PREFIXED,
             "read",
@@ -162,16 +143,6 @@ final class RecordCompiler {
   }
 
   private DynamicConstantDesc<?> erased(MethodHandle handle) {
-    return constant(handle.asFixedArity().asType(handle.type().erase()), CD_MethodHandle);
-  }
-
-  private DynamicConstantDesc<?> constant(Object value, ClassDesc type) {
-    constants.add(value);
-    return DynamicConstantDesc.ofNamed(
-        ConstantDescs.BSM_CLASS_DATA_AT, ConstantDescs.DEFAULT_NAME, type, constants.size() - 1);
-  }
-
-  private static ClassDesc describe(Class<?> type) {
-    return type.describeConstable().orElseThrow();
+    return hidden.constant(handle.asFixedArity().asType(handle.type().erase()), CD_MethodHandle);
   }
 }

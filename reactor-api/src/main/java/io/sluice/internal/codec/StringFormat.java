@@ -4,8 +4,9 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 
-/** UTF-8, written without the array that {@link String#getBytes} would allocate. */
+/** UTF-8. ASCII that has room to spare is written with no array in between. */
 record StringFormat() implements Format {
+  private static final int MAX_BYTES_PER_CHAR = 3;
   private static final int SCRATCH_BYTES = 1024;
 
   /** A string can be made only from an array, of which it takes its own copy. */
@@ -15,39 +16,21 @@ record StringFormat() implements Format {
   @Override
   public long write(Object value, MemorySegment out, long at, long limit, int depth) {
     String text = (String) value;
+    long maxEnd = at + (long) MAX_BYTES_PER_CHAR * text.length();
+    if (maxEnd >= limit || text.indexOf(0) >= 0) {
+      return writeThroughArray(text, out, at, limit);
+    }
+    // This copies in bulk, but tells the length only by a terminator, which is not sent.
+    out.setString(at, text);
     long end = at + text.length();
-    // The JDK copies ASCII in bulk, and needs room for a terminator that is not sent.
-    if (end < limit && isAscii(text)) {
-      out.setString(at, text);
-      return end;
+    while (out.get(ValueLayout.JAVA_BYTE, end) != 0 && end < maxEnd) {
+      end++;
     }
-    return writeEach(text, out, at, limit);
+    return end;
   }
 
-  private static boolean isAscii(String text) {
-    int bits = 0;
-    for (int i = 0; i < text.length(); i++) {
-      bits |= text.charAt(i);
-    }
-    return bits < 0x80;
-  }
-
-  private static long writeEach(String text, MemorySegment out, long at, long limit) {
-    for (int i = 0; i < text.length(); ) {
-      int point = text.codePointAt(i);
-      if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
-        throw new IllegalArgumentException(
-            "a string has half of a surrogate pair at index " + i + ", which UTF-8 cannot carry");
-      }
-      i += Character.charCount(point);
-      int more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-      int lead = more == 0 ? 0 : 0xff80 >> more;
-      at = Primitives.write((byte) (lead | (point >> (6 * more))), out, at, limit);
-      while (more-- > 0) {
-        at = Primitives.write((byte) (0x80 | ((point >> (6 * more)) & 0x3f)), out, at, limit);
-      }
-    }
-    return at;
+  private static long writeThroughArray(String text, MemorySegment out, long at, long limit) {
+    return Primitives.write(text.getBytes(StandardCharsets.UTF_8), out, at, limit);
   }
 
   @Override
