@@ -58,10 +58,12 @@ interface BadCallCases extends Services {
         connect(
             echoing().stream(COUNT, (_, n) -> Flux.range(0, n))
                 .channel(PIPE, (_, numbers) -> numbers));
-    var badRequest = caller.stream(Route.stream("count", Codec.utf8(), Codec.int32()), "x");
-    var badReply = caller.stream(Route.stream("count", Codec.int32(), Codec.int64()), 1000);
-    var badLater =
-        caller.channel(Route.channel("pipe", Codec.utf8(), Codec.utf8()), Flux.just("four", "x"));
+    // These claim the handler's type, so that their bytes get as far as a decoder.
+    Codec<String> text = Codec.utf8().named("int32");
+    Codec<Long> wide = Codec.int64().named("int32");
+    var badRequest = caller.stream(Route.stream("count", text, Codec.int32()), "x");
+    var badReply = caller.stream(Route.stream("count", Codec.int32(), wide), 1000);
+    var badLater = caller.channel(Route.channel("pipe", text, text), Flux.just("four", "x"));
 
     try (Logs logs = new Logs("io.sluice.handler")) {
       assertFailsAlone(caller, badRequest, ErrorCode.CODEC_FAILED, true);

@@ -133,7 +133,7 @@ class CodecTest {
 
   @Test
   void theWrongCodecSaysSo() {
-    client.send(Flux.just(1L), Codec.int64()).onErrorComplete().subscribe();
+    client.send(Flux.just(new byte[8]), Codec.bytes()).onErrorComplete().subscribe();
     assertFails(server().receive(Codec.int32()), ErrorCode.CODEC_FAILED)
         .hasMessageContainingAll("expected 4 bytes but got 8", "same codec");
   }

@@ -101,9 +101,10 @@ class WireFormatTest {
     CompletableFuture<String> reply =
         peer.atServer().withHeader("k", "v").call(MockPeer.ECHO, "hi").toFuture();
     peer.expectFrames(
-        "02 1f0000"
+        "02 2c0000"
             + THREE
-            + "ffffffffffffff7f 01 02 04 6563686f 0000000000000000 0100 01006b 010076",
+            + "ffffffffffffff7f 01 02 04 6563686f 0000000000000000 0100 01006b 010076"
+            + "01 0400 75746638 0400 75746638",
         "01 020000" + THREE + "6869",
         "04 000000" + THREE);
     peer.sendFrames(hex("05 080000" + THREE + "04 00 2a000000 6e6f"));
@@ -122,7 +123,9 @@ class WireFormatTest {
         peer.atServer().send(Mono.just(region), RemoteRegion.codec()).toFuture();
     peer.sendFrames(hex("06 080000" + MAIN + "0500000000000000"));
     peer.expectFrames(
-        "01 150000" + MAIN + "0100000000000000 0200000000000000 03000000 05", "08 000000" + MAIN);
+        "4e 0d0000" + MAIN + "72656d6f7465 20 726567696f6e",
+        "01 150000" + MAIN + "0100000000000000 0200000000000000 03000000 05",
+        "08 000000" + MAIN);
     assertThat(sent).isNotDone();
     peer.sendFrames(hex("09 000000" + MAIN));
     await(Mono.fromFuture(sent));
@@ -183,16 +186,24 @@ class WireFormatTest {
   }
 
   @Test
-  void aWholeCallIsMadeInOneFrame() {
+  void aWholeCallIsMadeInOneFrameAndNamesItsTypesUntilOneIsAnswered() {
     MockPeer peer = MockPeer.withWholeCalls(mocks, serving, server);
+    CompletableFuture<String> first = peer.atServer().call(MockPeer.ECHO, "hi").toFuture();
+    peer.expectFrames(
+        "0c 290000"
+            + THREE
+            + "ffffffffffffff7f 1d00 02 04 6563686f 0000000000000000 0000"
+            + "01 0400 75746638 0400 75746638 6869");
+    peer.sendFrames(hex("0d 020000" + THREE + "6f6b"));
+    await(Mono.fromFuture(first));
+
     CompletableFuture<String> reply =
         peer.atServer().withHeader("k", "v").call(MockPeer.ECHO, "hi").toFuture();
 
     peer.expectFrames(
-        "0c 220000"
-            + THREE
+        "0c 220000 0500000000000000"
             + "ffffffffffffff7f 1600 02 04 6563686f 0000000000000000 0100 01006b 010076 6869");
-    peer.sendFrames(hex("0d 020000" + THREE + "6f6b"));
+    peer.sendFrames(hex("0d 020000 0500000000000000 6f6b"));
 
     assertThat(await(Mono.fromFuture(reply))).isEqualTo("ok");
     Rig.eventually(() -> peer.atServer().counters().get(Counter.OPEN_STREAMS) == 0);
@@ -234,7 +245,10 @@ class WireFormatTest {
 
     assertThat(peer.raw().peerPrivateData()).startsWith(hex("534c4345 0100 0800 06000000"));
     peer.expectFrames(
-        "02 190000" + TWO + "ffffffffffffff7f 01 02 04 6563686f 0000000000000000 0000",
+        "02 260000"
+            + TWO
+            + "ffffffffffffff7f 01 02 04 6563686f 0000000000000000 0000"
+            + "01 0400 75746638 0400 75746638",
         "01 020000" + TWO + "6869",
         "04 000000" + TWO);
     peer.raw().close();
