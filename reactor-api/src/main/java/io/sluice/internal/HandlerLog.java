@@ -36,6 +36,10 @@ public final class HandlerLog {
         thrown);
   }
 
+  public static void routine(String message, Throwable thrown) {
+    log(Level.DEBUG, message, thrown);
+  }
+
   public static void warn(String message, @Nullable Throwable thrown) {
     log(Level.WARNING, message, thrown);
   }

@@ -49,6 +49,7 @@ final class PollerDriver {
     this.random = random;
     nextTurn = owner.newTask(this::turn);
     poller = new Poller(device.open(this::onWakeUp), agenda::now, arenas);
+    poller.markSimulated();
     poller.slowVerbs().runOn(verbs -> runLater(owner, verbs));
     nextTurn.start(turnNanos());
   }

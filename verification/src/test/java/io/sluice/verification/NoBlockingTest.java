@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -120,17 +121,21 @@ class NoBlockingTest {
     Route.Call<Integer, Integer> slow = Route.call("slow", Codec.int32(), Codec.int32());
     Route.Call<Integer, Integer> broken = Route.call("broken", Codec.int32(), Codec.int32());
     Route.Stream<Integer, Integer> news = Route.stream("news", Codec.int32(), Codec.int32());
+    Route.Stream<Integer, Integer> rows = Route.stream("rows", Codec.int32(), Codec.int32());
     Topic<Integer> topic = Topic.holding(Codec.int32(), 16);
     Service service =
         Service.builder()
             .call(slow, (_, _) -> Mono.never())
             .call(broken, (_, _) -> Mono.error(new IllegalStateException("logged on the poller")))
             .stream(news, (_, _) -> topic.deliveries().map(Topic.Delivery::message))
+            .blockingStream(
+                rows, (_, count, replies) -> IntStream.range(0, count).forEach(replies::accept))
             .build();
     Server server = await(serving.serve(rig.freshAddress(), service));
     var caller = client.client(server.address());
     topic.publish(Flux.range(0, 1000)).doOnTerminate(topic::complete).subscribe();
     assertThat(await(caller.stream(news, 0).count())).isEqualTo(1000);
+    assertThat(await(caller.stream(rows, 1000).take(500).count())).isEqualTo(500);
     Rig.assertFails(caller.call(broken, 0), ErrorCode.HANDLER_FAILED);
     Rig.assertFails(
         caller.withDeadline(Duration.ofMillis(20)).call(slow, 0), ErrorCode.DEADLINE_EXCEEDED);

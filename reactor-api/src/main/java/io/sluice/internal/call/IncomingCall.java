@@ -64,6 +64,9 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
   /** Cancels the handler, if it runs. */
   abstract void stopHandler();
 
+  /** Called on the handler's thread, once it has waited its turn. */
+  void onBlockingHandlerStarted() {}
+
   void begin(Map<String, String> headers, long deadlineMicros) {
     stream().setSink(this);
     stream().setSource(this);
@@ -71,7 +74,7 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
       Duration timeout =
           Duration.ofNanos(
               Math.min(TimeUnit.MICROSECONDS.toNanos(deadlineMicros), Long.MAX_VALUE / 2));
-      Timer timer = dispatcher.poller.newTimer(() -> abort(OutgoingCall.deadlineExceeded(route())));
+      Timer timer = dispatcher.poller.newTimer(this::expire);
       timer.start(timeout);
       extras = new Extras(headers, timer, dispatcher.poller.clock().nanoTime() + timeout.toNanos());
     } else if (!headers.isEmpty()) {
@@ -85,17 +88,26 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
     if (!isWanted()) {
       return;
     }
+    BlockingRoute blocking = handler.blocking();
     Object request;
     try {
       request =
           requireNonNull(
               handler.request().decode(message.memory(), message.offset(), message.length()),
               "decode returned null");
+      if (blocking != null) {
+        blocking.reuse.check(handler.request(), request, message);
+      }
     } catch (Throwable thrown) {
       rejectRequest(thrown, true);
       return;
     }
-    onRequest(request);
+    TransportException refusal = blocking == null ? null : blocking.admit(dispatcher.poller);
+    if (refusal != null) {
+      abort(refusal);
+    } else {
+      onRequest(request);
+    }
   }
 
   @Override
@@ -125,6 +137,14 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
     fail(thrown);
   }
 
+  final void onPoller(Runnable task) {
+    if (dispatcher.poller.isCurrent()) {
+      task.run();
+    } else {
+      dispatcher.poller.execute(task);
+    }
+  }
+
   final Publisher<Object> invoke(Object request) {
     return requireNonNull(handler.function().apply(this, request), "the handler returned null");
   }
@@ -151,6 +171,15 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
   final void logFailure(Throwable thrown) {
     HandlerLog.ended(
         "The handler of route \"" + route().name() + "\"", thrown, cameFromCaller(thrown));
+  }
+
+  /** Whether the deadline has passed, even if its timer has yet to fire. Any thread. */
+  boolean isExpired() {
+    return timeLeft().filter(Duration::isZero).isPresent();
+  }
+
+  final void expire() {
+    abort(OutgoingCall.deadlineExceeded(route()));
   }
 
   final void abort(TransportException forPeer) {

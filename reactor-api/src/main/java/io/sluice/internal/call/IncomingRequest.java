@@ -44,14 +44,6 @@ final class IncomingRequest extends IncomingCall implements Source.Single {
     }
   }
 
-  private void onPoller(Runnable task) {
-    if (dispatcher.poller.isCurrent()) {
-      task.run();
-    } else {
-      dispatcher.poller.execute(task);
-    }
-  }
-
   private void onReply(@Nullable Object value) {
     reply = value;
     if (!isWanted()) {

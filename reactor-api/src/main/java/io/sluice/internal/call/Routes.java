@@ -2,6 +2,7 @@ package io.sluice.internal.call;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.Blocking;
 import io.sluice.CallInfo;
 import io.sluice.Codec;
 import io.sluice.Route;
@@ -13,6 +14,7 @@ import io.sluice.internal.flow.CodecEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +43,14 @@ public final class Routes implements Service {
       @Nullable CodecEncoder<Object> reply,
       String requestType,
       String replyType,
-      BiFunction<CallInfo, Object, Publisher<Object>> function) {}
+      BiFunction<CallInfo, Object, Publisher<Object>> function,
+      @Nullable BlockingRoute blocking) {
+    Handler with(
+        BiFunction<CallInfo, Object, Publisher<Object>> other, @Nullable BlockingRoute limits) {
+      return new Handler(
+          route, kind, name, nameBytes, request, reply, requestType, replyType, other, limits);
+    }
+  }
 
   /** Open addressing, at most half full. */
   private final @Nullable Handler[] byHash;
@@ -105,6 +114,9 @@ public final class Routes implements Service {
   public static final class Builder implements Service.Builder {
     private final Map<String, Handler> handlers = new LinkedHashMap<>();
     private final List<ServerInterceptor> interceptors = new ArrayList<>();
+    private final Map<String, Blocking.Stream<Object, Object>> blocking = new HashMap<>();
+    private int maxRunning = BlockingRoute.DEFAULT_RUNNING;
+    private int maxWaiting = BlockingRoute.DEFAULT_WAITING;
 
     @Override
     public <Q> Builder oneWay(
@@ -132,6 +144,54 @@ public final class Routes implements Service {
       return add(route, route.request(), route.reply(), handler);
     }
 
+    @Override
+    public <Q> Builder blockingOneWay(Route.OneWay<Q> route, Blocking.OneWay<Q> handler) {
+      requireNonNull(handler, "handler");
+      return addBlocking(
+          route, route.request(), null, (call, message, _) -> handler.handle(call, message));
+    }
+
+    @Override
+    public <Q, R> Builder blockingCall(Route.Call<Q, R> route, Blocking.Call<Q, R> handler) {
+      requireNonNull(handler, "handler");
+      return addBlocking(
+          route,
+          route.request(),
+          route.reply(),
+          (call, request, replies) -> {
+            R reply = handler.handle(call, request);
+            if (reply != null) {
+              replies.accept(reply);
+            }
+          });
+    }
+
+    @Override
+    public <Q, R> Builder blockingStream(Route.Stream<Q, R> route, Blocking.Stream<Q, R> handler) {
+      return addBlocking(route, route.request(), route.reply(), requireNonNull(handler, "handler"));
+    }
+
+    /** The route's function is made in {@link #build}, when its limits are known. */
+    @SuppressWarnings("unchecked") // The signature ties the handler's types to its codecs.
+    private <Q, R> Builder addBlocking(
+        Route route, Codec<Q> request, @Nullable Codec<R> reply, Blocking.Stream<Q, R> handler) {
+      add(route, request, reply, (_, _) -> Flux.empty());
+      blocking.put(route.name(), (Blocking.Stream<Object, Object>) handler);
+      return this;
+    }
+
+    @Override
+    public Builder blockingLimit(int running, int waiting) {
+      if (running < 1 || waiting < 0 || Math.max(running, waiting) > BlockingRoute.MAX_LIMIT) {
+        throw new IllegalArgumentException(
+            "blockingLimit takes 1 to %1$d running and 0 to %1$d waiting, not %2$d and %3$d."
+                .formatted(BlockingRoute.MAX_LIMIT, running, waiting));
+      }
+      maxRunning = running;
+      maxWaiting = waiting;
+      return this;
+    }
+
     @SuppressWarnings("unchecked") // The methods above tie each handler's types to its codecs.
     private Builder add(
         Route route,
@@ -151,8 +211,8 @@ public final class Routes implements Service {
               reply == null ? null : new CodecEncoder<>((Codec<Object>) reply),
               TypeNames.of(request),
               TypeNames.of(reply),
-              (BiFunction<CallInfo, Object, Publisher<Object>>)
-                  requireNonNull(function, "handler"));
+              (BiFunction<CallInfo, Object, Publisher<Object>>) requireNonNull(function, "handler"),
+              null);
       if (handlers.putIfAbsent(route.name(), handler) != null) {
         throw new IllegalArgumentException(
             "The service already has a route named \"" + route.name() + "\".");
@@ -168,31 +228,48 @@ public final class Routes implements Service {
 
     @Override
     public Routes build() {
-      return new Routes(handlers.values().stream().map(this::intercepted).toList());
+      return new Routes(handlers.values().stream().map(this::finished).toList());
     }
 
-    private Handler intercepted(Handler handler) {
-      if (interceptors.isEmpty()) {
-        return handler;
-      }
+    private Handler finished(Handler handler) {
       List<ServerInterceptor> innermostFirst = List.copyOf(interceptors.reversed());
-      return new Handler(
-          handler.route(),
-          handler.kind(),
-          handler.name(),
-          handler.nameBytes(),
-          handler.request(),
-          handler.reply(),
-          handler.requestType(),
-          handler.replyType(),
-          (call, request) -> {
-            Flux<Object> replies = Flux.defer(() -> handler.function().apply(call, request));
-            for (ServerInterceptor interceptor : innermostFirst) {
-              Flux<Object> inner = replies;
-              replies = Flux.defer(() -> interceptor.intercept(call, inner));
-            }
-            return replies;
-          });
+      Blocking.Stream<Object, Object> body = blocking.get(handler.route().name());
+      if (body != null) {
+        BlockingRoute route = new BlockingRoute(handler.route(), body, maxRunning, maxWaiting);
+        return handler.with(
+            (call, request) ->
+                route.closingAfter(
+                    intercepted(innermostFirst, call, route.replies((IncomingCall) call, request))),
+            route);
+      }
+      return interceptors.isEmpty()
+          ? handler
+          : handler.with(
+              (call, request) ->
+                  intercepted(
+                      innermostFirst,
+                      call,
+                      Flux.defer(() -> handler.function().apply(call, request))),
+              null);
+    }
+
+    private static Flux<Object> intercepted(
+        List<ServerInterceptor> innermostFirst, CallInfo call, Flux<Object> replies) {
+      for (ServerInterceptor interceptor : innermostFirst) {
+        Flux<Object> inner = replies;
+        replies = Flux.defer(() -> intercept(interceptor, call, inner));
+      }
+      return replies;
+    }
+
+    /** Reactor would rethrow an error that it takes for fatal, past what frees the call's place. */
+    private static Flux<Object> intercept(
+        ServerInterceptor interceptor, CallInfo call, Flux<Object> inner) {
+      try {
+        return interceptor.intercept(call, inner);
+      } catch (Throwable thrown) {
+        return Flux.error(thrown);
+      }
     }
   }
 }

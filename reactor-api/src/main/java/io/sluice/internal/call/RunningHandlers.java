@@ -10,9 +10,10 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
 /**
- * The handlers that are still at work on messages which one connection has acknowledged. They may
- * outlive the connection, so a graceful shutdown waits for them apart from it. They are never
- * cancelled, since no sender could be told. Poller only, but for {@link Lifecycle}.
+ * The handlers that are still at work on messages which one connection has acknowledged, and its
+ * blocking handlers. They may outlive the connection, so a graceful shutdown waits for them apart
+ * from it. They are never cancelled, since no sender could be told. Poller only, but for {@link
+ * Lifecycle}.
  */
 public final class RunningHandlers implements Lifecycle {
   /** A handler on another thread needs a moment to hear that its connection has closed. */
@@ -79,7 +80,7 @@ public final class RunningHandlers implements Lifecycle {
     if (running > 0 && !reported) {
       reported = true;
       HandlerLog.warn(
-          "A shutdown ends with %d handler(s) still at work on messages that %s was told had arrived. Their work is lost if the process exits now. Shut down with a longer grace."
+          "A shutdown ends with %d handler(s) still at work on messages from %s. Their work is lost if the process exits now. Shut down with a longer grace."
               .formatted(running, peerAddress),
           null);
     }

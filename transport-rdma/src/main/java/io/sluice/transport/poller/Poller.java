@@ -35,6 +35,7 @@ public final class Poller implements Agent, Executor {
   private @Nullable Thread thread;
   private @Nullable ThreadState ownThread;
   private @Nullable TransportException failure;
+  private boolean simulated;
 
   private long eventsDue = Long.MIN_VALUE;
   private volatile boolean sleeping;
@@ -80,6 +81,15 @@ public final class Poller implements Agent, Executor {
 
   public SlowVerbs slowVerbs() {
     return slowVerbs;
+  }
+
+  /** Says that a simulation drives this poller, whose work must then start no thread. */
+  public void markSimulated() {
+    simulated = true;
+  }
+
+  public boolean isSimulated() {
+    return simulated;
   }
 
   public Arena newArena() {
