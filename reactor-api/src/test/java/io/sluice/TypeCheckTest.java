@@ -22,7 +22,8 @@ import reactor.core.publisher.Mono;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Two ends whose codecs disagree fail, and say how. */
-@SuppressWarnings("UnusedVariable") // Only the codec reads the fields.
+// Versions of a record share its name, and only the codec reads their fields.
+@SuppressWarnings({"SameNameButDifferent", "UnusedVariable"})
 class TypeCheckTest implements Services {
   private static final Route.Call<String, Double> PRICE =
       Route.call("price", Codec.utf8(), Codec.float64());

@@ -21,6 +21,7 @@ public final class WireBytes {
   public static final int DRAINED = 11;
   public static final int REQUEST = 12;
   public static final int LAST = 13;
+  public static final int TYPE = 14;
   public static final int PADDING = 63;
   public static final int SKIPPABLE = 0x40;
 

@@ -33,6 +33,7 @@ final class AgreedRoutes {
   }
 
   /** Takes note of an answer to a call that was opened with {@code header}. */
+  @SuppressWarnings("ReferenceEquality")
   static void onAnswered(CallPlan plan, byte[] header, FramedSession session) {
     if (header != plan.header()) {
       of(session).byName.put(plan.route().name(), plan.route());

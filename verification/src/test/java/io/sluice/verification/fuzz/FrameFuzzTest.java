@@ -15,6 +15,7 @@ import static io.sluice.WireBytes.PADDING;
 import static io.sluice.WireBytes.RECEIPT;
 import static io.sluice.WireBytes.REQUEST;
 import static io.sluice.WireBytes.SKIPPABLE;
+import static io.sluice.WireBytes.TYPE;
 import static io.sluice.WireBytes.frame;
 import static io.sluice.WireBytes.message;
 import static io.sluice.WireBytes.open;
@@ -72,6 +73,12 @@ class FrameFuzzTest {
                 frame(
                     OPEN, 2, 1L, (byte) 1, (byte) 2, (byte) 5, "never", 9L, (short) 1, (short) 1,
                     "k", (short) 1, "v"))),
+        Pieces.join(
+            data(frame(TYPE | SKIPPABLE, 0, "int64"), frame(TYPE | SKIPPABLE, 3, "A\nA;record")),
+            data(
+                frame(
+                    OPEN, 2, 1L, (byte) 1, (byte) 2, (byte) 4, "echo", 0L, (short) 0, (byte) 1,
+                    (short) 4, "utf8", (short) 5, "int64"))),
         Pieces.join(
             data(frame(DEMAND, 0, 9L)),
             data(frame(DATA, 0, "x"), frame(MARK, 0), frame(DATA, 1, 7), frame(COMPLETE, 0)),
