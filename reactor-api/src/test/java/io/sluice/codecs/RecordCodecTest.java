@@ -32,7 +32,8 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@SuppressWarnings({"ArrayRecordComponent", "UnusedVariable"}) // Only the codec reads some fields.
+// Versions of a record share its name, and only the codec reads some of their fields.
+@SuppressWarnings({"ArrayRecordComponent", "SameNameButDifferent", "UnusedVariable"})
 class RecordCodecTest {
   private static final Codec<Sample> SAMPLES = Codec.record(Sample.class);
 
