@@ -1,5 +1,6 @@
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.sluice.Access;
 import io.sluice.CallInfo;
@@ -58,6 +59,10 @@ final class CheckWire {
 
   private static final int[] FLOOD_SIZES = {64, 0, 200, 64, 17 * KIB, 8, 1000, 64, 40 * KIB};
   private static final byte[] NOISE = noise(6 * MIB);
+
+  /** Unlike plain bytes it has a type name, which a build that checks types sends. */
+  private static final Codec<byte[]> NAMED_BYTES =
+      Codec.utf8().map(text -> text.getBytes(ISO_8859_1), bytes -> new String(bytes, ISO_8859_1));
 
   private static final Route.OneWay<byte[]> DROP = Route.oneWay("drop", Codec.bytes());
   private static final Route.Call<byte[], byte[]> INVERT =
@@ -323,7 +328,7 @@ final class CheckWire {
             });
     Mono<Long> received =
         connection
-            .exchange(flood, Codec.bytes())
+            .exchange(flood, NAMED_BYTES)
             .index()
             .doOnNext(
                 message -> {

@@ -216,9 +216,9 @@ class RecordCodecTest {
     assertThat(decode(Names.class, encode(new Names(names))).names()).isEqualTo(names);
   }
 
-  private sealed interface Partly {}
+  sealed interface Partly {}
 
-  private static final class Plain implements Partly {}
+  static final class Plain implements Partly {}
 
   @Test
   void anUnsupportedTypeIsRefusedWithItsField() {

@@ -60,6 +60,10 @@ public record Sample(
     return new Maker(new Random(seed)).sample();
   }
 
+  @SuppressWarnings({
+    "EnumOrdinal",
+    "JdkObsolete"
+  }) // A list without random access is written apart.
   private record Maker(Random random) {
     Sample sample() {
       return new Sample(

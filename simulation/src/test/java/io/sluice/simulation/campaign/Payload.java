@@ -10,7 +10,7 @@ final class Payload {
   static final int MAX_BYTES = 1500;
 
   static final Codec<Payload> CODEC =
-      new Codec<>() {
+      new Codec<Payload>() {
         @Override
         public int encode(Payload message, MemorySegment target, long offset, int room) {
           if (message.bytes == null) {
@@ -34,7 +34,7 @@ final class Payload {
         public void discard(Payload message) {
           message.onSettled.run();
         }
-      };
+      }.named("a payload, whose name takes up room in small slots");
 
   final MemorySegment bytes;
   private final Runnable onSettled;
