@@ -37,6 +37,7 @@ public final class Poller implements Agent, Executor {
   private @Nullable TransportException failure;
   private boolean simulated;
 
+  private @Nullable Object reader;
   private long eventsDue = Long.MIN_VALUE;
   private volatile boolean sleeping;
   private volatile boolean stopped;
@@ -90,6 +91,15 @@ public final class Poller implements Agent, Executor {
 
   public boolean isSimulated() {
     return simulated;
+  }
+
+  /** Whose slot is being read, if any, for a codec whose messages belong to their connection. */
+  public @Nullable Object reader() {
+    return reader;
+  }
+
+  public void setReader(@Nullable Object connection) {
+    reader = connection;
   }
 
   public Arena newArena() {
