@@ -8,6 +8,7 @@ import io.sluice.internal.memory.Grant;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -45,6 +46,11 @@ public enum RemoteRegionCodec implements Codec<RemoteRegion> {
         source.get(LittleEndian.LONG, offset + 8),
         key,
         Grant.received(key, rights));
+  }
+
+  @Override
+  public Optional<String> typeName() {
+    return Optional.of("remote region");
   }
 
   private static int bit(Access right) {

@@ -7,6 +7,7 @@ import io.sluice.Topic;
 import io.sluice.buffer.LittleEndian;
 import io.sluice.internal.flow.CodecEncoder;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 
 /**
  * A delivery on the wire, as docs/topics.md gives it. It decodes every form.
@@ -101,5 +102,10 @@ public record DeliveryCodec<T>(Codec<T> messages, boolean numbered)
     if (!(delivery instanceof Encoded || delivery instanceof StartNotice)) {
       messages.discard(delivery.message());
     }
+  }
+
+  @Override
+  public Optional<String> typeName() {
+    return messages.typeName().map(name -> "topic of " + name);
   }
 }

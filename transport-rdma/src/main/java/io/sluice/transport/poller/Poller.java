@@ -35,6 +35,7 @@ public final class Poller implements Agent, Executor {
   private @Nullable Thread thread;
   private @Nullable ThreadState ownThread;
   private @Nullable TransportException failure;
+  private boolean simulated;
 
   private @Nullable Object reader;
   private long eventsDue = Long.MIN_VALUE;
@@ -81,6 +82,15 @@ public final class Poller implements Agent, Executor {
 
   public SlowVerbs slowVerbs() {
     return slowVerbs;
+  }
+
+  /** Says that a simulation drives this poller, whose work must then start no thread. */
+  public void markSimulated() {
+    simulated = true;
+  }
+
+  public boolean isSimulated() {
+    return simulated;
   }
 
   /** Whose slot is being read, if any, for a codec whose messages belong to their connection. */

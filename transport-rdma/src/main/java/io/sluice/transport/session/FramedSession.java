@@ -59,6 +59,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   private @Nullable SlotPort port;
   private @Nullable Link link;
   private @Nullable Multiplexer streams;
+  private @Nullable Object attachment;
 
   /** When the grace ends of a shutdown that came before the connection had opened. */
   private long graceEnd = NO_GRACE;
@@ -77,6 +78,15 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     this.acceptor = acceptor;
     budget = poller.budget();
     ticker = poller.newTimer(this::tick);
+  }
+
+  /** What the layer above keeps for this session, as on a selection key. Poller only. */
+  public @Nullable Object attachment() {
+    return attachment;
+  }
+
+  public void attach(Object state) {
+    attachment = state;
   }
 
   /** Once open. */
