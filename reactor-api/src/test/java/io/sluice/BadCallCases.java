@@ -1,11 +1,14 @@
 package io.sluice;
 
+import static io.sluice.Rig.assertFails;
 import static io.sluice.Rig.await;
 import static io.sluice.Rig.eventually;
 import static io.sluice.Rig.failureOf;
 import static io.sluice.Services.echoing;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.logging.Level;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Publisher;
@@ -135,9 +138,11 @@ interface BadCallCases extends Services {
         connect(Rig.settings().maxStreams(2), echoing().oneWay(TELL, (_, _) -> release.asMono()));
     await(caller.oneWay(TELL, "1").then(caller.oneWay(TELL, "2")));
 
-    assertFailsAlone(caller, caller.oneWay(TELL, "3"), ErrorCode.TOO_MANY_STREAMS, true);
+    CompletableFuture<Void> waiting = caller.oneWay(TELL, "3").toFuture();
+    assertFails(
+        caller.withDeadline(Duration.ofMillis(50)).oneWay(TELL, "4"), ErrorCode.DEADLINE_EXCEEDED);
+    assertThat(waiting).isNotDone();
     release.tryEmitEmpty();
-    // The poller may read the next message before it hears that the handlers have ended.
-    await(caller.oneWay(TELL, "4").retry(3));
+    await(Mono.fromFuture(waiting));
   }
 }

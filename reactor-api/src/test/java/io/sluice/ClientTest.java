@@ -97,6 +97,33 @@ class ClientTest {
   }
 
   @Test
+  void soAreAsManySendersOfOneWayMessagesWhoseHandlersAreSlow() {
+    AtomicInteger running = new AtomicInteger();
+    Service slow =
+        Service.builder()
+            .oneWay(
+                Services.TELL,
+                (call, id) -> {
+                  assertThat(running.incrementAndGet()).isLessThanOrEqualTo(1024);
+                  ran.add(id);
+                  return Mono.delay(WORK, call.connection().scheduler())
+                      .doOnNext(_ -> running.decrementAndGet());
+                })
+            .build();
+    network.await(network.node("a", Settings.builder()).serve(A, slow));
+    Client client = node.client(A);
+
+    after(
+        SECOND,
+        Flux.range(0, 10_000)
+            .flatMap(id -> client.oneWay(Services.TELL, "#" + id), 10_000)
+            .then()
+            .toFuture());
+
+    assertThat(Set.copyOf(ran)).hasSameSizeAs(ran).hasSize(10_000);
+  }
+
+  @Test
   void callsLeaveTheQueueInOrderAndItsLimitHolds() {
     serve(A, WORK, Settings.builder().maxStreams(1));
     Client client = client(ClientSettings.builder().addresses(A).queue(3));

@@ -4,13 +4,12 @@ import static io.sluice.examples.ServiceExamplesTest.assertSinkHadEachSquareOnce
 import static io.sluice.examples.ServiceExamplesTest.numbersIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.examples.Programs.Running;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,27 +21,8 @@ class PipelineAcrossNamespacesTest {
   private static final String MIDDLE = "tcp://198.51.100.1:7471";
   private static final int COUNT = 1000;
 
-  private final List<Process> started = new ArrayList<>();
+  @AutoClose private final Programs programs = new Programs();
   @TempDir Path folder;
-
-  private record Running(Process process, Path output) {
-    List<String> lines() throws IOException {
-      String text = Files.readString(output);
-      return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
-    }
-
-    Running await(Predicate<List<String>> condition) throws Exception {
-      while (!condition.test(lines())) {
-        assertThat(process.isAlive()).as("alive after %s", lines()).isTrue();
-        Thread.sleep(5);
-      }
-      return this;
-    }
-
-    Running awaitLine(String start) throws Exception {
-      return await(lines -> lines.stream().anyMatch(line -> line.startsWith(start)));
-    }
-  }
 
   @Test
   void whenTheMiddleIsKilledAndRestartedNothingIsDuplicated() throws Exception {
@@ -73,7 +53,8 @@ class PipelineAcrossNamespacesTest {
 
   /** A namespace lives as long as the process that is returned, which ends with this JVM. */
   private long newNamespace() throws Exception {
-    return start(List.of("unshare", "--net", "sh", "-c", "echo ready; exec cat"))
+    return programs
+        .start(folder, List.of("unshare", "--net", "sh", "-c", "echo ready; exec cat"))
         .awaitLine("ready")
         .process()
         .pid();
@@ -92,38 +73,12 @@ class PipelineAcrossNamespacesTest {
   }
 
   private Running stage(long namespace, String... arguments) throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "@../perf/jvm.options",
-                "-Xmx64m",
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Pipeline.class.getName()));
-    command.addAll(List.of(arguments));
-    return startIn(namespace, command);
+    return startIn(namespace, Programs.java(Pipeline.class, arguments));
   }
 
   private Running startIn(long namespace, List<String> command) throws IOException {
     List<String> entering = new ArrayList<>(List.of("nsenter", "--net", "--target=" + namespace));
     entering.addAll(command);
-    return start(entering);
-  }
-
-  private Running start(List<String> command) throws IOException {
-    Path output = folder.resolve(started.size() + ".out");
-    started.add(
-        new ProcessBuilder(command)
-            .redirectErrorStream(true)
-            .redirectOutput(output.toFile())
-            .start());
-    return new Running(started.getLast(), output);
-  }
-
-  @AfterEach
-  void killAll() {
-    started.forEach(process -> process.destroyForcibly().onExit().join());
+    return programs.start(folder, entering);
   }
 }

@@ -101,7 +101,7 @@ final class SluiceServerSocketChannel extends SluiceChannel implements ServerSoc
         transport.scheme.hasPort() ? Addresses.withPort(socket, acceptor.address().port()) : socket;
   }
 
-  private void onListenerFailed(TransportException why) {
+  void onListenerFailed(TransportException why) {
     pipeline().fireExceptionCaught(new SocketException(why.getMessage(), why));
     unsafe().close(voidPromise());
   }

@@ -22,6 +22,8 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.NetUtil;
 import io.sluice.netty.End.Pair;
+import io.sluice.transport.Fault;
+import io.sluice.transport.TransportException;
 import java.net.BindException;
 import java.net.ConnectException;
 import java.net.SocketException;
@@ -195,6 +197,29 @@ class ConnectTest {
         thaw.complete(null);
       }
     }
+  }
+
+  @Test
+  void aServerChannelWhoseListenerFailsIsToldAndCloses() {
+    Channel server = listen(loops.server().childHandler(new End()));
+    CompletableFuture<Throwable> told = new CompletableFuture<>();
+    server
+        .pipeline()
+        .addFirst(
+            new ChannelInboundHandlerAdapter() {
+              @Override
+              public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+                told.complete(cause);
+              }
+            });
+    TransportException removal = new TransportException(Fault.DEVICE_FAILED, "removed");
+
+    server
+        .eventLoop()
+        .execute(() -> ((SluiceServerSocketChannel) server).onListenerFailed(removal));
+
+    await(server.closeFuture()::isDone);
+    assertThat(told.getNow(null)).isInstanceOf(SocketException.class);
   }
 
   @Test

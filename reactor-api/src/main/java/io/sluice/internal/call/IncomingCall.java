@@ -20,6 +20,7 @@ import io.sluice.transport.stream.MessageCursor;
 import io.sluice.transport.stream.Sink;
 import io.sluice.transport.stream.Source;
 import io.sluice.transport.stream.Stream;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -94,16 +95,13 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
   @Override
   public final void onMessages(MessageCursor message) {
     requested = true;
-    if (!isWanted()) {
+    if (!isWanted() || putsOff(message)) {
       return;
     }
     BlockingRoute blocking = handler.blocking();
     Object request;
     try {
-      request =
-          requireNonNull(
-              handler.request().decode(message.memory(), message.offset(), message.length()),
-              "decode returned null");
+      request = decode(message.memory(), message.offset(), message.length());
       if (blocking != null) {
         blocking.reuse.check(handler.request(), request, message);
       }
@@ -117,6 +115,15 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
     } else {
       onRequest(request);
     }
+  }
+
+  /** Whether it keeps the request's bytes, to handle them later. */
+  boolean putsOff(MessageCursor message) {
+    return false;
+  }
+
+  final Object decode(MemorySegment memory, long offset, int length) {
+    return requireNonNull(handler.request().decode(memory, offset, length), "decode returned null");
   }
 
   @Override

@@ -1,27 +1,64 @@
 package io.sluice.internal.call;
 
-import io.sluice.transport.Fault;
-import io.sluice.transport.TransportException;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.transport.stream.MessageCursor;
 import io.sluice.transport.stream.Stream;
+import io.sluice.transport.stream.UserCode;
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
-/** Gives a message to its handler, tells the caller so, and lets the handler run on. */
+/**
+ * Gives a message to its handler, tells the caller so, and lets the handler run on. While too many
+ * are running, the message waits, and so does its caller.
+ */
 final class IncomingOneWay extends IncomingCall {
   private boolean running;
+
+  /** As bytes, since the codec may decode every message into one object. */
+  private byte @Nullable [] waiting;
 
   IncomingOneWay(Dispatcher dispatcher, Routes.Handler handler, Stream stream) {
     super(dispatcher, handler, stream);
   }
 
   @Override
-  void onRequest(Object request) {
-    if (!dispatcher.tryStartOneWay()) {
-      abort(
-          TransportException.refusal(
-              Fault.TOO_MANY_STREAMS,
-              "The peer is still handling maxStreams one-way messages. Slow down, or use a channel, which has backpressure."));
+  boolean putsOff(MessageCursor message) {
+    if (dispatcher.hasRoomForOneWay()) {
+      return false;
+    }
+    waiting =
+        message.memory().asSlice(message.offset(), message.length()).toArray(ValueLayout.JAVA_BYTE);
+    dispatcher.waitingOneWays.add(this);
+    return true;
+  }
+
+  /** Handles the message that waited. */
+  void resume() {
+    if (!isWanted()) {
       return;
     }
+    Object request;
+    try (Arena arena = Arena.ofConfined()) {
+      byte[] bytes = requireNonNull(waiting);
+      waiting = null;
+      request = decode(arena.allocateFrom(ValueLayout.JAVA_BYTE, bytes), 0, bytes.length);
+    } catch (Throwable thrown) {
+      rejectRequest(thrown, true);
+      return;
+    }
+    try {
+      onRequest(request);
+    } catch (Throwable thrown) {
+      UserCode.contain(this, thrown);
+    }
+  }
+
+  @Override
+  void onRequest(Object request) {
+    dispatcher.onOneWayStarted();
     running = true;
     Flux.from(invoke(request)).subscribe(null, this::onHandlerFailed, this::onHandlerEnded);
     stream().complete();
@@ -51,5 +88,10 @@ final class IncomingOneWay extends IncomingCall {
   }
 
   @Override
-  void stopHandler() {}
+  void stopHandler() {
+    if (waiting != null) {
+      waiting = null;
+      dispatcher.waitingOneWays.remove(this);
+    }
+  }
 }

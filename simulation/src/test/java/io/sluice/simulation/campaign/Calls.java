@@ -135,9 +135,6 @@ final class Calls {
 
     private void oneWay() {
       handler = (server, _) -> work(server);
-      if (world.hasFewStreams) {
-        operation.excuses.allowRefusal(ErrorCode.TOO_MANY_STREAMS);
-      }
       new Watch<Void>(operation, life, "one-way")
           .impatient()
           .completed(
