@@ -260,6 +260,33 @@ class BlockingHandlersTest implements Services {
   }
 
   @Test
+  void aHandlerMayLendARegionInARecordThatAClientReads() {
+    record Snapshot(int version, RemoteRegion handle) {}
+    var snapshots = Route.stream("snapshots", Codec.int32(), Codec.record(Snapshot.class));
+    Node owner = rig.node();
+    Region state = owner.allocate(8);
+    state.segment().fill((byte) 5);
+    Service.Builder lending =
+        Service.builder()
+            .blockingStream(
+                snapshots,
+                (call, version, replies) -> {
+                  replies.accept(
+                      new Snapshot(version, await(call.lend(state, Access.REMOTE_READ))));
+                  gate.await();
+                });
+    Node reader = rig.node();
+    Client client = reader.client(serve(owner, lending).address());
+    Region copy = reader.allocate(8);
+
+    await(
+        client.stream(snapshots, 1)
+            .concatMap(snapshot -> client.read(snapshot.handle(), 0, copy).thenReturn(snapshot))
+            .next());
+    assertThat(Rig.bytesOf(copy)).containsOnly(5);
+  }
+
+  @Test
   void aGracefulShutdownWaitsForHandlersWhoseCallersHaveLeft() {
     Server server = serve(holding());
     Connection caller = await(rig.node().connect(server.address()));

@@ -2,8 +2,11 @@ package io.sluice.internal.call;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.Access;
 import io.sluice.BlockingCallInfo;
 import io.sluice.Connection;
+import io.sluice.Region;
+import io.sluice.RemoteRegion;
 import io.sluice.Route;
 import io.sluice.internal.HandlerLog;
 import io.sluice.transport.poller.Poller;
@@ -17,6 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Operators;
 import reactor.util.context.ContextView;
 
@@ -255,6 +259,11 @@ final class BlockingTask implements BlockingCallInfo, Subscription {
   @Override
   public Optional<Duration> timeLeft() {
     return call.timeLeft();
+  }
+
+  @Override
+  public Mono<RemoteRegion> lend(Region region, Access... rights) {
+    return call.lend(region, rights);
   }
 
   @Override

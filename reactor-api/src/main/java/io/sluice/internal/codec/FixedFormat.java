@@ -2,6 +2,7 @@ package io.sluice.internal.codec;
 
 import static java.util.Map.entry;
 
+import io.sluice.RemoteRegion;
 import java.lang.foreign.MemorySegment;
 import java.time.Instant;
 import java.util.Map;
@@ -29,7 +30,12 @@ record FixedFormat<T>(Class<T> type, int bytes, Writer<T> writer, Reader<T> read
           of(Long.class, 8, Primitives::write, Primitives::readLong),
           of(Double.class, 8, Primitives::write, Primitives::readDouble),
           of(Instant.class, 12, FixedFormat::writeInstant, FixedFormat::readInstant),
-          of(UUID.class, 16, FixedFormat::writeUuid, FixedFormat::readUuid));
+          of(UUID.class, 16, FixedFormat::writeUuid, FixedFormat::readUuid),
+          of(
+              RemoteRegion.class,
+              RemoteRegionCodec.BYTES,
+              FixedFormat::writeHandle,
+              FixedFormat::readHandle));
 
   private static <T> Map.Entry<Class<?>, Format> of(
       Class<T> type, int bytes, Writer<T> writer, Reader<T> reader) {
@@ -72,5 +78,14 @@ record FixedFormat<T>(Class<T> type, int bytes, Writer<T> writer, Reader<T> read
   private static UUID readUuid(MemorySegment in, long at, long end) {
     return new UUID(
         Primitives.readLong(in, at, end), Primitives.readLong(in, at + Long.BYTES, end));
+  }
+
+  /** A handle is a record, but only its own codec ties it to the connection that it comes by. */
+  private static long writeHandle(RemoteRegion handle, MemorySegment out, long at, long limit) {
+    return at + RemoteRegionCodec.INSTANCE.encode(handle, out, at, (int) Math.max(0, limit - at));
+  }
+
+  private static RemoteRegion readHandle(MemorySegment in, long at, long end) {
+    return RemoteRegionCodec.INSTANCE.decode(in, at, (int) (end - at));
   }
 }

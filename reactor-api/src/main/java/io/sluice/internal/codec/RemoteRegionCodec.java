@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 public enum RemoteRegionCodec implements Codec<RemoteRegion> {
   INSTANCE;
 
-  private static final int BYTES = 21;
+  static final int BYTES = 21;
 
   @Override
   public int encode(RemoteRegion region, MemorySegment target, long offset, int room) {
