@@ -10,7 +10,7 @@ import com.google.protobuf.Duration;
 import com.google.protobuf.Timestamp;
 import io.sluice.codecs.JacksonCodec;
 import io.sluice.codecs.ProtobufCodec;
-import io.sluice.internal.codec.TypeNames;
+import io.sluice.internal.TypeNames;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.sluice.internal.call;
 
 import io.sluice.Route;
 import io.sluice.buffer.SegmentBuffer;
-import io.sluice.internal.codec.TypeNames;
+import io.sluice.internal.TypeNames;
 import io.sluice.transport.TransportException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -10,7 +10,7 @@ import io.sluice.Route;
 import io.sluice.ServerInterceptor;
 import io.sluice.Service;
 import io.sluice.buffer.SegmentBuffer;
-import io.sluice.internal.codec.TypeNames;
+import io.sluice.internal.TypeNames;
 import io.sluice.internal.flow.CodecEncoder;
 import io.sluice.internal.memory.Borrowed;
 import java.nio.charset.StandardCharsets;

@@ -2,6 +2,7 @@ package io.sluice.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.internal.TypeNames;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;

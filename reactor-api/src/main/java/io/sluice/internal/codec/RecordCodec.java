@@ -7,6 +7,7 @@ import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
 
 import io.sluice.Codec;
+import io.sluice.internal.TypeNames;
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.sluice.Codec;
 import io.sluice.codecs.Sample;
-import io.sluice.internal.codec.TypeNames;
+import io.sluice.internal.TypeNames;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;

@@ -1,4 +1,4 @@
-package io.sluice.internal.codec;
+package io.sluice.internal;
 
 import io.sluice.Codec;
 import java.nio.charset.StandardCharsets;
@@ -27,11 +27,11 @@ public final class TypeNames {
     return codec == null ? "" : codec.typeName().orElse("");
   }
 
-  static String of(String name, List<String> definitions) {
+  public static String of(String name, List<String> definitions) {
     return name + LINE + String.join(String.valueOf(LINE), definitions);
   }
 
-  static String definition(String name, List<String> parts) {
+  public static String definition(String name, List<String> parts) {
     return name + PART + String.join(String.valueOf(PART), parts);
   }
 
