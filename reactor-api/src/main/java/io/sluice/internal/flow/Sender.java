@@ -2,6 +2,7 @@ package io.sluice.internal.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.Codec;
 import io.sluice.internal.Failures;
 import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
@@ -59,6 +60,10 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T>, 
     return stage instanceof Sender<?> sender ? sender : null;
   }
 
+  public final Codec<T> codec() {
+    return encoder.codec();
+  }
+
   /** Its stage is the last. */
   @Override
   @SuppressWarnings("rawtypes")
@@ -80,6 +85,18 @@ public abstract class Sender<T> extends Outbox<T> implements CoreSubscriber<T>, 
    */
   public final void failOnCompletion(Throwable failure) {
     cutShort = failure;
+  }
+
+  /**
+   * Sends a message of Sluice's own ahead of the source's, unless one of those is already on its
+   * way. Any thread.
+   */
+  public final void sendFirst(T message) {
+    if (poller.isCurrent()) {
+      prepend(message);
+    } else {
+      poller.execute(() -> prepend(message));
+    }
   }
 
   /** The source completed, and all of it is written. */
