@@ -149,6 +149,9 @@ final class Broadcast {
       // A subscription that waited for the place of another could hold their topic for ever.
       List<Machine> servers = List.of(home.machine);
       Life.Dialler dialler = world.hasFewStreams ? life.newDialler(servers) : life.dialler(servers);
+      if (world.hasFewStreams) {
+        life.diallers.remove(dialler);
+      }
       Operation operation = new Operation(world, "subscription", dialler.excuses());
       if (follows) {
         new Follower(operation, this).follow(life, dialler.client());
@@ -211,7 +214,12 @@ final class Broadcast {
 
     private void follow(Life life, Caller client) {
       world.followers.add(this);
-      Caller breaking = client.withInterceptor((_, call) -> maybeBreak(call.apply(Map.of())));
+      Caller bounded = client;
+      if (world.patientClients.contains(client)) {
+        operation.excuses.allow(ErrorCode.DEADLINE_EXCEEDED);
+        bounded = client.withDeadline(world.timeout.dividedBy(8));
+      }
+      Caller breaking = bounded.withInterceptor((_, call) -> maybeBreak(call.apply(Map.of())));
       Retry retry = Retry.from(failures -> failures.concatMap(failed -> resume(failed.failure())));
       new Watch<Topic.Delivery<Payload>>(operation, life, "follower")
           .paced(flow.count)
@@ -276,7 +284,7 @@ final class Broadcast {
       } else {
         require(unknown ? resuming : start == starts.getFirst(), "lost its first messages");
       }
-      require(missed == 0 || unknown || drops || (holds && resuming), "lost a message");
+      require(missed == 0 || unknown || drops || (holds && resumes > 0), "lost a message");
       if (resuming) {
         world.count(
             "follower resumes "
