@@ -9,7 +9,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>sluice-micrometer</artifactId>
-  <description>Sluice's counters as Micrometer meters</description>
+  <description>Sluice's counters as Micrometer meters, and its calls as observations</description>
 
   <dependencies>
     <dependency>
@@ -21,6 +21,12 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
       <version>1.18.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-tracing-bridge-brave</artifactId>
+      <version>1.8.0</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -1,8 +1,13 @@
-/** Sluice's counters as Micrometer meters. */
-@SuppressWarnings("requires-transitive-automatic") // Micrometer has no descriptor.
+/** Sluice's counters as Micrometer meters, and its calls as observations. */
+@SuppressWarnings({
+  "requires-automatic",
+  "requires-transitive-automatic"
+}) // Micrometer has no descriptor.
 module io.sluice.micrometer {
   requires transitive io.sluice;
   requires transitive micrometer.core;
+  requires transitive micrometer.observation;
+  requires micrometer.commons;
 
   exports io.sluice.micrometer;
 }

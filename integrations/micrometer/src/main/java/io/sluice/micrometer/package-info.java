@@ -1,4 +1,4 @@
-/** Sluice's counters as Micrometer meters. */
+/** Sluice's counters as Micrometer meters, and its calls as observations. */
 @NullMarked
 package io.sluice.micrometer;
 
