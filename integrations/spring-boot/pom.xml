@@ -9,7 +9,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>sluice-spring-boot</artifactId>
-  <description>A Spring Boot starter that moves RSocket onto Sluice</description>
+  <description>A Spring Boot starter that moves RSocket onto Sluice, and observes Sluice's calls and health</description>
 
   <properties>
     <spring-boot.version>4.2.0</spring-boot.version>
@@ -33,6 +33,12 @@
       <artifactId>spring-boot-starter-rsocket</artifactId>
       <version>${spring-boot.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-health</artifactId>
+      <version>${spring-boot.version}</version>
+      <optional>true</optional>
+    </dependency>
     <!-- Logback needs a newer one than RSocket brings. -->
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -42,6 +48,12 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-test</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
       <version>${spring-boot.version}</version>
       <scope>test</scope>
     </dependency>

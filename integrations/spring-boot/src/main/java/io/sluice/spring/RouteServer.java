@@ -50,6 +50,11 @@ final class RouteServer implements RSocketServer {
     }
   }
 
+  /** Null before the start and after the stop. */
+  @Nullable CloseableServer running() {
+    return server;
+  }
+
   /** Boot takes null to mean stopped, so a name without a port is given as a host with port 0. */
   @Override
   public @Nullable InetSocketAddress address() {

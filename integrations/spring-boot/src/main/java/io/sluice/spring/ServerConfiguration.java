@@ -24,7 +24,7 @@ import org.springframework.util.unit.DataSize;
 @EnableConfigurationProperties(RSocketProperties.class)
 class ServerConfiguration {
   @Bean
-  RSocketServerFactory sluiceRSocketServerFactory(
+  RouteServerFactory sluiceRSocketServerFactory(
       Node node,
       Environment environment,
       RSocketProperties boot,
@@ -37,15 +37,17 @@ class ServerConfiguration {
               + transport
               + ". Set spring.rsocket.server.ssl.enabled=false, or remove the address.");
     }
-    return acceptor -> {
-      RSocketServer server = RSocketServer.create(acceptor);
-      DataSize fragmentSize = boot.getServer().getFragmentSize();
-      if (fragmentSize != null) {
-        server.fragment(Math.toIntExact(fragmentSize.toBytes()));
-      }
-      customizers.orderedStream().forEach(customizer -> customizer.customize(server));
-      return new RouteServer(server.bind(transport), !routes.getHandlerMethods().isEmpty());
-    };
+    return new RouteServerFactory(
+        routes,
+        acceptor -> {
+          RSocketServer server = RSocketServer.create(acceptor);
+          DataSize fragmentSize = boot.getServer().getFragmentSize();
+          if (fragmentSize != null) {
+            server.fragment(Math.toIntExact(fragmentSize.toBytes()));
+          }
+          customizers.orderedStream().forEach(customizer -> customizer.customize(server));
+          return server.bind(transport);
+        });
   }
 
   /** Boot declares this only when it has a port to listen on. */
