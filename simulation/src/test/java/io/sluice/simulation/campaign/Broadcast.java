@@ -217,7 +217,7 @@ final class Broadcast {
       Caller bounded = client;
       if (world.patientClients.contains(client)) {
         operation.excuses.allow(ErrorCode.DEADLINE_EXCEEDED);
-        bounded = client.withDeadline(world.timeout.dividedBy(8));
+        bounded = client.withDeadline(Duration.ofMillis(10));
       }
       Caller breaking = bounded.withInterceptor((_, call) -> maybeBreak(call.apply(Map.of())));
       Retry retry = Retry.from(failures -> failures.concatMap(failed -> resume(failed.failure())));
