@@ -8,8 +8,7 @@ import static java.lang.constant.ConstantDescs.CD_long;
 
 import io.sluice.Codec;
 import io.sluice.internal.TypeNames;
-import java.lang.classfile.ClassBuilder;
-import java.lang.classfile.TypeKind;
+import java.lang.classfile.CodeBuilder;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
 import java.lang.constant.MethodTypeDesc;
@@ -43,14 +42,6 @@ public abstract class RecordCodec<T> implements Codec<T> {
     return (Codec<T>) MADE.get(type);
   }
 
-  static int encode(Format format, Object message, MemorySegment target, long offset, int room) {
-    return Math.toIntExact(format.write(message, target, offset, offset + room, 0) - offset);
-  }
-
-  static Object decode(Format format, MemorySegment source, long offset, int length) {
-    return format.read(source, offset, offset + length, 0);
-  }
-
   private static Codec<?> make(Class<?> type) {
     if (!type.isRecord() && !FormatBuilder.isSealedInterface(type)) {
       throw FormatBuilder.refusal(type.getName(), "it is not a record or a sealed interface.");
@@ -65,12 +56,16 @@ public abstract class RecordCodec<T> implements Codec<T> {
         RecordCodec.class,
         type,
         codec -> {
-          delegate(
-              codec,
+          codec.withMethodBody(
               "encode",
               MethodTypeDesc.of(CD_int, CD_Object, SEGMENT, CD_long, CD_int),
-              format);
-          delegate(codec, "decode", MethodTypeDesc.of(CD_Object, SEGMENT, CD_long, CD_int), format);
+              ACC_PUBLIC,
+              code -> emitEncode(code.loadConstant(format)));
+          codec.withMethodBody(
+              "decode",
+              MethodTypeDesc.of(CD_Object, SEGMENT, CD_long, CD_int),
+              ACC_PUBLIC,
+              code -> emitDecode(code.loadConstant(format)));
           codec.withMethodBody(
               "typeName",
               MethodTypeDesc.of(OPTIONAL),
@@ -79,20 +74,24 @@ public abstract class RecordCodec<T> implements Codec<T> {
         });
   }
 
-  /** Adds a method that calls its static namesake above, with the format first. */
-  private static void delegate(
-      ClassBuilder codec, String name, MethodTypeDesc type, ConstantDesc format) {
-    codec.withMethodBody(
-        name,
-        type,
-        ACC_PUBLIC,
-        code -> {
-          code.loadConstant(format);
-          for (int i = 0; i < type.parameterCount(); i++) {
-            code.loadLocal(TypeKind.from(type.parameterType(i)), code.parameterSlot(i));
-          }
-          code.invokestatic(describe(RecordCodec.class), name, type.insertParameterTypes(0, FORMAT))
-              .return_(TypeKind.from(type.returnType()));
-        });
+  /** Emits {@code toIntExact(format.write(message, target, offset, offset + room, 0) - offset)}. */
+  private static void emitEncode(CodeBuilder code) {
+    code.aload(code.parameterSlot(0));
+    emitRange(code, 1).invokeinterface(FORMAT, "write", RecordCompiler.WRITE);
+    code.lload(code.parameterSlot(2)).lsub();
+    code.invokestatic(describe(Math.class), "toIntExact", MethodTypeDesc.of(CD_int, CD_long))
+        .ireturn();
+  }
+
+  /** Emits {@code format.read(source, offset, offset + length, 0)}. */
+  private static void emitDecode(CodeBuilder code) {
+    emitRange(code, 0).invokeinterface(FORMAT, "read", RecordCompiler.READ).areturn();
+  }
+
+  private static CodeBuilder emitRange(CodeBuilder code, int segmentParameter) {
+    int offset = code.parameterSlot(segmentParameter + 1);
+    int length = code.parameterSlot(segmentParameter + 2);
+    code.aload(code.parameterSlot(segmentParameter)).lload(offset);
+    return code.lload(offset).iload(length).i2l().ladd().iconst_0();
   }
 }

@@ -33,9 +33,9 @@ final class RecordCompiler {
   private static final ClassDesc FORMAT = describe(Format.class);
   private static final ClassDesc PREFIXED = describe(Prefixed.class);
   private static final ClassDesc PRIMITIVES = describe(Primitives.class);
-  private static final MethodTypeDesc WRITE =
+  static final MethodTypeDesc WRITE =
       MethodTypeDesc.of(CD_long, CD_Object, SEGMENT, CD_long, CD_long, CD_int);
-  private static final MethodTypeDesc READ =
+  static final MethodTypeDesc READ =
       MethodTypeDesc.of(CD_Object, SEGMENT, CD_long, CD_long, CD_int);
 
   private final HiddenClass hidden = new HiddenClass();
