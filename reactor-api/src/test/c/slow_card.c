@@ -22,13 +22,15 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static void unlock(int *scope) { pthread_mutex_unlock(&mutex); }
 #define LOCKED __attribute__((cleanup(unlock))) int scope = pthread_mutex_lock(&mutex)
 
+int slow_card_millis = SLOW_MILLIS;
+
 /* For a test to read. */
 int slow_card_calls_on_pollers, slow_card_objects, slow_card_relaxed_regions;
 static __thread int has_polled;
 
 static void slowly(int objects) {
   __sync_fetch_and_add(&slow_card_calls_on_pollers, has_polled);
-  usleep(SLOW_MILLIS * 1000);
+  usleep(slow_card_millis * 1000);
   __sync_fetch_and_add(&slow_card_objects, objects);
 }
 

@@ -57,6 +57,11 @@ final class SlowCard {
     return symbol(name).reinterpret(4).get(ValueLayout.JAVA_INT, 0);
   }
 
+  /** Changes how long its slow verbs take, in such a JVM. */
+  static void setMillis(int millis) {
+    symbol("millis").reinterpret(4).set(ValueLayout.JAVA_INT, 0, millis);
+  }
+
   /** Raises a fatal error of the device, in such a JVM. */
   static void fail() throws Throwable {
     Linker.nativeLinker().downcallHandle(symbol("fail"), FunctionDescriptor.ofVoid()).invokeExact();

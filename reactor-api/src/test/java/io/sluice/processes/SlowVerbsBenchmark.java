@@ -22,6 +22,7 @@ import reactor.core.publisher.Mono;
 final class SlowVerbsBenchmark {
   private static final int SLOW_MILLIS = 200;
   private static final int VISITORS = 8;
+  private static final int WARM_UP_ROUNDS = 6;
   private static final int ROUNDS = 9;
   private static final int CALLS = 6000;
   private static final long INTERVAL_NANOS = 500_000;
@@ -42,7 +43,7 @@ final class SlowVerbsBenchmark {
   public static void main(String[] arguments) throws IOException, InterruptedException {
     if (!arguments[0].equals(ON_THE_CARD)) {
       System.out.print(
-          SlowCard.run(Path.of(arguments[0]), SLOW_MILLIS, SlowVerbsBenchmark.class, ON_THE_CARD));
+          SlowCard.run(Path.of(arguments[0]), 0, SlowVerbsBenchmark.class, ON_THE_CARD));
       return;
     }
     try (Node node =
@@ -55,7 +56,11 @@ final class SlowVerbsBenchmark {
     double[] alone = new double[ROUNDS];
     double[] beside = new double[ROUNDS];
     double[] ratios = new double[ROUNDS];
-    p99BesideVisitors();
+    // At full speed, so that connecting is compiled as it is in a server that has run for a while.
+    for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+      p99BesideVisitors();
+    }
+    SlowCard.setMillis(SLOW_MILLIS);
     visits.set(0);
     for (int round = 0; round < ROUNDS; round++) {
       alone[round] = p99Micros();
