@@ -4,11 +4,12 @@ import java.util.Arrays;
 import reactor.core.publisher.Mono;
 
 /**
- * The time of a call through a client with one server, beside that of one on a connection. Each call
- * is made from the reply to the last, on {@code shm}, and both ends spin.
+ * The time of a call through a client with one server, beside that of one on a connection. Each
+ * call is made from the reply to the last, on {@code shm}, and both ends spin.
  */
 final class ClientBenchmark {
-  private static final Route.Call<Long, Long> ECHO = Route.call("echo", Codec.int64(), Codec.int64());
+  private static final Route.Call<Long, Long> ECHO =
+      Route.call("echo", Codec.int64(), Codec.int64());
   private static final int WARM_UP_ROUNDS = 100;
   private static final int ROUNDS = 201;
   private static final int CALLS = 20_000;
@@ -20,7 +21,9 @@ final class ClientBenchmark {
     try (Node serving = Node.create(spinning);
         Node other = Node.create(spinning)) {
       String address = "shm://client-benchmark-" + ProcessHandle.current().pid();
-      serving.serve(address, Service.builder().call(ECHO, (_, number) -> Mono.just(number)).build()).block();
+      serving
+          .serve(address, Service.builder().call(ECHO, (_, number) -> Mono.just(number)).build())
+          .block();
       compare("one thread", serving, address);
       compare("two threads", other, address);
     }
@@ -40,7 +43,11 @@ final class ClientBenchmark {
       Arrays.sort(ratios);
       System.out.printf(
           "%s: connection %.0f ns, client %.3fx [%.3f, %.3f]%n",
-          label, direct[ROUNDS / 2], ratios[ROUNDS / 2], ratios[ROUNDS / 10], ratios[ROUNDS * 9 / 10]);
+          label,
+          direct[ROUNDS / 2],
+          ratios[ROUNDS / 2],
+          ratios[ROUNDS / 10],
+          ratios[ROUNDS * 9 / 10]);
     }
   }
 

@@ -4,6 +4,7 @@ import io.sluice.Route;
 import io.sluice.transport.session.FramedSession;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The routes whose types one connection's peer has accepted. A call names its types only until one
@@ -12,6 +13,9 @@ import java.util.Map;
  */
 final class AgreedRoutes {
   private final Map<String, Route> byName = new HashMap<>();
+
+  /** Spares a run of calls on one route the look-up. */
+  private @Nullable Route latest;
 
   private AgreedRoutes() {}
 
@@ -26,10 +30,18 @@ final class AgreedRoutes {
 
   /** The plan's own header if its route is agreed, and otherwise another that names the types. */
   static byte[] headerFor(CallPlan plan, FramedSession session) {
-    return plan.route().equals(of(session).byName.get(plan.route().name()))
+    return of(session).has(plan.route())
         ? plan.header()
         : CallHeader.withTypes(
             plan.header(), plan.requestType(), plan.replyType(), session.streams().maxCallHeader());
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private boolean has(Route route) {
+    if (route != latest && route.equals(byName.get(route.name()))) {
+      latest = route;
+    }
+    return route == latest;
   }
 
   /** Takes note of an answer to a call that was opened with {@code header}. */

@@ -38,6 +38,11 @@ public final class Poller implements Agent, Executor {
   private boolean simulated;
 
   private @Nullable Object reader;
+  private boolean reading;
+
+  /** Whether a slot has been read since the thread was last restored. */
+  private boolean mayBeAltered;
+
   private long eventsDue = Long.MIN_VALUE;
   private volatile boolean sleeping;
   private volatile boolean stopped;
@@ -95,11 +100,29 @@ public final class Poller implements Agent, Executor {
 
   /** Whose slot is being read, if any, for a codec whose messages belong to their connection. */
   public @Nullable Object reader() {
-    return reader;
+    return reading ? reader : null;
   }
 
-  public void setReader(@Nullable Object connection) {
-    reader = connection;
+  /** Stores a reference only when it changes, since that costs a garbage collector's barrier. */
+  @SuppressWarnings("ReferenceEquality")
+  public void beginSlot(Object connection) {
+    if (mayBeAltered) {
+      restoreThread();
+    }
+    if (reader != connection) {
+      reader = connection;
+    }
+    reading = true;
+  }
+
+  public void endSlot() {
+    reading = false;
+    mayBeAltered = true;
+  }
+
+  /** Lets the connection that was read last be collected. */
+  public void forgetReader() {
+    reader = null;
   }
 
   public Arena newArena() {
@@ -176,6 +199,7 @@ public final class Poller implements Agent, Executor {
 
   /** Undoes what user code has done to the poller's own thread. None may be on the stack. */
   public void restoreThread() {
+    mayBeAltered = false;
     if (ownThread != null) {
       ownThread.restore();
     }

@@ -283,7 +283,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     }
     boolean whole = true;
     serving = true;
-    poller.setReader(observer);
+    poller.beginSlot(observer);
     try {
       if (link != null) {
         whole = read(link, buffer, offset, length);
@@ -294,7 +294,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       abort(thrown);
     }
     serving = false;
-    poller.setReader(null);
+    poller.endSlot();
     if (!whole) {
       poller.raise(reader);
     }
@@ -528,6 +528,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       streams.free();
     }
     meters.onCredits(0, 0, false);
+    poller.forgetReader();
   }
 
   @Override

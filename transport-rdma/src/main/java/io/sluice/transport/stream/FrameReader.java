@@ -64,7 +64,9 @@ final class FrameReader {
         budget.spend(1);
         frame = at + payload;
       }
-      poller.restoreThread();
+      if (frame < end) {
+        poller.restoreThread();
+      }
     }
     resumeAt = 0;
     resumeId = Stream.NO_ID;

@@ -96,10 +96,10 @@ final class StreamScheduler {
       waiting--;
       stream.awaitsTurn = false;
       if (stream.isSending()) {
+        poller.restoreThread();
         inTurn = stream;
         boolean again = stream.takeTurn(writer.quantum(waiting > 0));
         inTurn = null;
-        poller.restoreThread();
         if (again) {
           schedule(stream);
         }
