@@ -53,7 +53,7 @@ public final class Gateway {
             failure ->
                 Mono.just(
                     failure.neverRan()
-                        ? new Trading.Rejected(failure.getMessage())
-                        : new Trading.InDoubt(failure.getMessage())));
+                        ? new Trading.Rejected(failure.code().name())
+                        : new Trading.InDoubt(failure.code().name())));
   }
 }
