@@ -130,7 +130,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     // The acceptor has no credit until the first message, so it waits for that instead.
     if (isInitiator()) {
       handshake.meet(event.privateData());
-      setUp(this::allocateLinkSlots, this::speakFirst);
+      setUp.step(this::allocateLinkSlots, this::speakFirst);
     }
   }
 
@@ -232,7 +232,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
       refusal.flush();
       return;
     }
-    setUp(
+    setUp.step(
         this::allocateProvenSlots,
         () -> {
           if (tryStartLink()) {
@@ -278,7 +278,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
     if (!state().isBefore(SessionState.ABORTING)) {
       return true;
     }
-    if (isBusy()) {
+    if (setUp.isBusy()) {
       return false;
     }
     boolean whole = true;

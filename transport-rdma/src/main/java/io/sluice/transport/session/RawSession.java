@@ -158,7 +158,7 @@ public final class RawSession extends Session {
 
   /** An acceptor's first message may overtake the event that says that it is connected. */
   private void openIfHeard() {
-    if (state() == SessionState.CONNECTING && !isInitiator() && !isBusy() && hasArrival()) {
+    if (state() == SessionState.CONNECTING && !isInitiator() && !setUp.isBusy() && hasArrival()) {
       announceOpen();
     }
   }
