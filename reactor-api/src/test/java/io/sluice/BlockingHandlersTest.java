@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 import reactor.test.StepVerifier;
 
 class BlockingHandlersTest implements Services {
@@ -151,6 +152,26 @@ class BlockingHandlersTest implements Services {
     assertThat(await(Flux.range(0, 2000).flatMap(_ -> caller.call(ASK, ""), 5).count()))
         .isEqualTo(2000);
     assertThatIllegalArgumentException().isThrownBy(() -> Service.builder().blockingLimit(0, 1));
+  }
+
+  @Test
+  void aClientAvoidsAServerThatHasRefusedACall() {
+    Server full = serve(holding().blockingLimit(1, 0));
+    Sinks.One<String> slow = Sinks.one();
+    Server busy = serve(Service.builder().call(ASK, (_, _) -> slow.asMono()));
+    Node node = rig.node();
+    Client client = node.client(full.address(), busy.address());
+    client.states().subscribe();
+    eventually(() -> node.connections().size() == 2);
+    int refused = 0;
+
+    while (slow.currentSubscriberCount() < 50) {
+      int before = slow.currentSubscriberCount() + seen.size();
+      var call = client.call(ASK, "").toFuture();
+      eventually(() -> call.isDone() || slow.currentSubscriberCount() + seen.size() > before);
+      refused += call.isDone() ? 1 : 0;
+      assertThat(refused).isLessThan(25);
+    }
   }
 
   @Test

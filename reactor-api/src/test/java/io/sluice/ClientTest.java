@@ -8,10 +8,13 @@ import static io.sluice.Services.echoing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.sluice.internal.flow.PollerScheduler;
 import io.sluice.verbs.LinkLayer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -178,6 +181,37 @@ class ClientTest {
   }
 
   @Test
+  void aRetryNeverSendsABufferThatHasBeenReleased() {
+    Route.Call<ByteBuf, String> upload = Route.call("upload", Codec.byteBuf(), Codec.utf8());
+    Client client = node.client(A);
+    ByteBuf kept = Unpooled.buffer().writeInt(1);
+
+    assertThat(failure(client.call(upload, Unpooled.buffer().writeInt(1)).retry(1), SECOND))
+        .returns(ErrorCode.INVALID_USE, SluiceException::code);
+    for (Mono<String> call :
+        List.of(
+            Mono.defer(() -> client.call(upload, kept.retainedDuplicate())),
+            client.call(upload, Unpooled.unreleasableBuffer(kept)))) {
+      assertThat(failure(call.retry(1), SECOND.multipliedBy(3)).code())
+          .isEqualTo(ErrorCode.UNAVAILABLE);
+    }
+    assertThat(kept.refCnt()).isOne();
+  }
+
+  @Test
+  void aServerThatIsBackIsTriedAsSoonAsTheLastOtherOneLeaves() {
+    Server leaving = serve(A);
+    Client client = node.client(A, B);
+    client.states().subscribe();
+    network.advance(Duration.ofMinutes(1));
+    serve(B);
+
+    network.await(leaving.shutdown(SECOND));
+
+    assertThat(after(WORK, client.call(ASK, "").toFuture())).isEqualTo(B);
+  }
+
+  @Test
   void aStandbyIsUsedOnlyWhileTheActiveServerHasFailed() {
     Server active = serve(A, WORK, Settings.builder().maxStreams(2));
     serve(B);
@@ -292,7 +326,7 @@ class ClientTest {
     CompletableFuture<String> underWay = client.call(ASK, "").toFuture();
     network.advance(WORK);
 
-    lists.tryEmitNext(List.of("nonsense", B)).orThrow();
+    lists.tryEmitNext(Arrays.asList("nonsense", null, B)).orThrow();
 
     assertThat(answers(client)).containsOnlyKeys(B);
     assertThat(underWay).isCompletedWithValue(A);

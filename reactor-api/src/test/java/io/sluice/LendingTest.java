@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.transport.Limits;
 import io.sluice.verbs.LinkLayer;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.List;
@@ -42,6 +43,7 @@ class LendingTest {
   private final Sinks.Empty<Void> endOfLoans = Sinks.empty();
   private SteppedNetwork network;
   private Node owner;
+  private Node borrower;
   private Client client;
   private Region snapshot;
   private Region copy;
@@ -65,7 +67,7 @@ class LendingTest {
                         .concatWith(endOfLoans.asMono().cast(RemoteRegion.class)))
             .build();
     network.await(owner.serve("sim://owner", service));
-    Node borrower = network.node("borrower", Settings.builder());
+    borrower = network.node("borrower", Settings.builder());
     client = borrower.client("sim://nobody", "sim://owner");
     copy = borrower.allocate(BYTES);
     assertConnected();
@@ -166,6 +168,38 @@ class LendingTest {
     network.advance(SECOND);
     assertThat(List.of(late.now(), other.now()))
         .containsExactly(ErrorCode.ACCESS_DENIED, Ending.COMPLETED);
+  }
+
+  @Test
+  void aHandleThatComesAfterItsRecallIsRefused() {
+    Connection lender = owner.connections().getFirst();
+    Exposure exposure = lender.expose(snapshot, Access.REMOTE_READ);
+    MemorySegment encoded = MemorySegment.ofArray(new byte[21]);
+    RemoteRegion.codec().encode(exposure.remote(), encoded, 0, 21);
+    network.await(exposure.revoke());
+
+    lender.send(Mono.just(encoded.toArray(ValueLayout.JAVA_BYTE)), Codec.bytes()).subscribe();
+
+    assertDenied(
+        network.await(borrower.connections().getFirst().receive(RemoteRegion.codec()).next()));
+    network.await(client.read(borrow(), 0, copy));
+  }
+
+  @Test
+  void aBorrowerThatIsShuttingDownStillHearsOfARecall() {
+    RemoteRegion handle = borrow();
+    Ending closed = Ending.of(client.shutdown(Duration.ofHours(1)));
+    network.settle();
+
+    network.await(snapshot.shutdown(Duration.ZERO));
+
+    Ending late = Ending.of(client.read(handle, 0, copy));
+    network.settle();
+    assertThat(late.now()).isEqualTo(ErrorCode.ACCESS_DENIED);
+    assertThat(owner.connections()).hasSize(1);
+    endOfLoans.tryEmitEmpty().orThrow();
+    network.settle();
+    assertThat(closed.now()).isEqualTo(Ending.COMPLETED);
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.sluice.internal.call;
 
 import static java.util.Objects.requireNonNull;
 
+import io.netty.buffer.ByteBuf;
 import io.sluice.Caller;
 import io.sluice.ClientInterceptor;
 import io.sluice.Route;
@@ -95,20 +96,25 @@ public final class Calls implements Caller {
     requireNonNull(request, "request");
     return (Mono<R>)
         (interceptors.isEmpty()
-            ? new Reply(target, plan(route), request)
+            ? new Reply(targetFor(request), plan(route), request)
             : many(route, request).singleOrEmpty());
   }
 
   @SuppressWarnings("unchecked")
   private <R> Flux<R> many(Route route, Object request) {
     requireNonNull(request, "request");
-    return (Flux<R>) intercept(0, route, request, Map.of());
+    return (Flux<R>) intercept(0, targetFor(request), route, request, Map.of());
   }
 
-  private Flux<Object> intercept(int next, Route route, Object request, Map<String, String> added) {
+  private Target targetFor(Object request) {
+    return request instanceof ByteBuf buffer ? new OwnedBuffer(target, buffer) : target;
+  }
+
+  private Flux<Object> intercept(
+      int next, Target to, Route route, Object request, Map<String, String> added) {
     if (next == interceptors.size()) {
       return new Replies(
-          target,
+          to,
           added.isEmpty() ? plan(route) : CallPlan.of(route, with(headers, added), timeout),
           request);
     }
@@ -116,7 +122,8 @@ public final class Calls implements Caller {
         () ->
             interceptors
                 .get(next)
-                .intercept(route, more -> intercept(next + 1, route, request, with(added, more))));
+                .intercept(
+                    route, more -> intercept(next + 1, to, route, request, with(added, more))));
   }
 
   @SuppressWarnings("ReferenceEquality")

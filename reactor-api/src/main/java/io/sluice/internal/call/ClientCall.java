@@ -85,6 +85,14 @@ final class ClientCall extends OutgoingCall {
   }
 
   @Override
+  public void onInputEnded(@Nullable TransportException failure) {
+    if (failure != null && failure.fault() == Fault.TOO_MANY_STREAMS && lane != null) {
+      lane.onServerFull();
+    }
+    super.onInputEnded(failure);
+  }
+
+  @Override
   protected void onAbandoned() {
     if (successor != null) {
       successor.cancel();

@@ -143,8 +143,7 @@ abstract class IncomingCall implements CallInfo, Sink, Source {
     stopTimer();
     stopHandler();
     if (loansEnd != null) {
-      // Later, since the recall is a call, and this may be in the middle of a write.
-      dispatcher.poller.execute(loansEnd::complete);
+      loansEnd.complete();
     }
     if (failure == null && ownsStream()) {
       stream().release();

@@ -12,7 +12,6 @@ import io.sluice.Service;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.internal.TypeNames;
 import io.sluice.internal.flow.CodecEncoder;
-import io.sluice.internal.memory.Borrowed;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,7 +29,7 @@ import reactor.core.publisher.Mono;
 
 /** A service's handlers, found by the bytes of a route's name so that a call decodes no text. */
 public final class Routes implements Service {
-  public static final Routes NONE = new Builder().withOwnRoutes();
+  public static final Routes NONE = new Routes(List.of());
 
   /**
    * A route with its codecs, and its handler inside the interceptors. A channel's request is a
@@ -232,13 +231,7 @@ public final class Routes implements Service {
     public Routes build() {
       Builder all = new Builder().call(Health.CHECK, (_, _) -> Mono.just(Health.SERVING));
       all.handlers.putAll(handlers);
-      all.handlers.replaceAll((_, handler) -> finished(handler));
-      return all.withOwnRoutes();
-    }
-
-    /** Adds what every connection answers, outside the interceptors. */
-    private Routes withOwnRoutes() {
-      return new Routes(call(Borrowed.RECALL, Borrowed::onRecall).handlers.values());
+      return new Routes(all.handlers.values().stream().map(this::finished).toList());
     }
 
     private Handler finished(Handler handler) {

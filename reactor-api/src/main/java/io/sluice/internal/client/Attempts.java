@@ -22,6 +22,13 @@ final class Attempts {
   private int failures;
   private long failedAtNanos;
   private long failedRound;
+
+  /** The latest loss of the client's last connection that it has been tried since. */
+  private long triedSince;
+
+  /** Begins the attempt that waits for its backoff, if there is one. */
+  private @Nullable Runnable waiting;
+
   private @Nullable SluiceException cause;
 
   Attempts(Servers servers, Address address) {
@@ -50,24 +57,44 @@ final class Attempts {
 
   <T> void start(Function<Address, Mono<T>> work, Consumer<T> onSuccess) {
     underWay = true;
+    waiting = () -> begin(work, onSuccess);
     Scheduler clock = servers.network.clock(address);
     long wait =
-        failures == 0 ? 0 : servers.network.backoffNanos(failures) - (now() - failedAtNanos);
+        failures == 0 || isOverdue()
+            ? 0
+            : servers.network.backoffNanos(failures) - (now() - failedAtNanos);
     // A poller that has stopped runs no timer, and the attempt itself will say why.
     Mono<?> backoff =
         wait <= 0 ? Mono.empty() : Mono.delay(Duration.ofNanos(wait), clock).onErrorComplete();
-    step = backoff.subscribe(null, null, () -> servers.change(() -> begin(work, onSuccess)));
+    step = backoff.subscribe(null, null, () -> servers.change(this::stopWaiting));
+  }
+
+  /** In a rolling restart, this server is back by the time that the last other one leaves. */
+  private boolean isOverdue() {
+    return triedSince != servers.lostRound();
+  }
+
+  void hurryIfOverdue() {
+    if (isOverdue()) {
+      stopWaiting();
+    }
+  }
+
+  private void stopWaiting() {
+    Runnable next = waiting;
+    waiting = null;
+    step.dispose();
+    if (next != null) {
+      next.run();
+    }
   }
 
   private <T> void begin(Function<Address, Mono<T>> work, Consumer<T> onSuccess) {
-    if (!underWay) {
-      return;
-    }
-    long lostBefore = servers.lostRound();
+    triedSince = servers.lostRound();
     work.apply(address)
         .subscribe(
             result -> servers.change(() -> succeed(() -> onSuccess.accept(result))),
-            failure -> servers.change(() -> fail(Failures.from(failure), lostBefore)));
+            failure -> servers.change(() -> fail(Failures.from(failure))));
   }
 
   private void succeed(Runnable onSuccess) {
@@ -78,18 +105,22 @@ final class Attempts {
     onSuccess.run();
   }
 
-  private void fail(SluiceException why, long lostBefore) {
+  private void fail(SluiceException why) {
     underWay = false;
     cause = why;
-    onLost();
-    // In a rolling restart, this server may have come back just before the other one left.
-    if (lostBefore == servers.lostRound()) {
+    countFailure();
+    if (!isOverdue()) {
       failedRound = servers.queue.nextRound();
     }
   }
 
   /** Even the first reconnect waits, so that a restarted server is not met by all at once. */
   void onLost() {
+    triedSince = servers.lostRound();
+    countFailure();
+  }
+
+  private void countFailure() {
     failures = Math.min(failures + 1, Long.SIZE);
     failedAtNanos = now();
   }
@@ -101,6 +132,7 @@ final class Attempts {
   /** Begins no more. One that has begun still reports its result. */
   void stop() {
     underWay = false;
+    waiting = null;
     step.dispose();
   }
 }

@@ -57,8 +57,8 @@ final class Backend {
     dialled = null;
     lane = null;
     if (!retired) {
-      attempts.onLost();
       servers.onConnectionLost();
+      attempts.onLost();
     }
   }
 

@@ -64,7 +64,7 @@ public record ClientPlan(
       List<Address> addresses = new ArrayList<>();
       for (String text : list) {
         try {
-          addresses.add(Address.parse(text));
+          addresses.add(Address.parse(String.valueOf(text)));
         } catch (IllegalArgumentException malformed) {
           HandlerLog.warn(
               "A client leaves out one of its addresses. " + malformed.getMessage(), null);

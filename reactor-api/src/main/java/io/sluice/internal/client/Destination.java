@@ -58,6 +58,8 @@ final class Destination {
       if (backend.isIdle()) {
         stale |= backend.attempts.hasFailed() && address.needsLookUp();
         backend.connect();
+      } else {
+        backend.attempts.hurryIfOverdue();
       }
     }
     if (stale && !lookUps.isUnderWay()) {

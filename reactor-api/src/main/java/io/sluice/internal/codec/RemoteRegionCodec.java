@@ -12,11 +12,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Address, size, key, then one bit per right: 21 bytes. */
+/**
+ * Address, size, key, then a byte with one bit per right and the key's generation above them: 21
+ * bytes.
+ */
 public enum RemoteRegionCodec implements Codec<RemoteRegion> {
   INSTANCE;
 
   static final int BYTES = 21;
+  private static final int RIGHT_BITS = 3;
 
   @Override
   public int encode(RemoteRegion region, MemorySegment target, long offset, int room) {
@@ -27,7 +31,9 @@ public enum RemoteRegionCodec implements Codec<RemoteRegion> {
       target.set(
           ValueLayout.JAVA_BYTE,
           offset + 20,
-          (byte) Grant.toSend(region.rights()).stream().mapToInt(RemoteRegionCodec::bit).sum());
+          (byte)
+              (Grant.toSend(region.rights()).stream().mapToInt(RemoteRegionCodec::bit).sum()
+                  | Grant.generationOf(region.rights()) << RIGHT_BITS));
     }
     return BYTES;
   }
@@ -45,7 +51,7 @@ public enum RemoteRegionCodec implements Codec<RemoteRegion> {
         source.get(LittleEndian.LONG, offset),
         source.get(LittleEndian.LONG, offset + 8),
         key,
-        Grant.received(key, rights));
+        Grant.received(key, Byte.toUnsignedInt(bits) >>> RIGHT_BITS, rights));
   }
 
   @Override

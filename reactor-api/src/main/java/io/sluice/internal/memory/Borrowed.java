@@ -1,44 +1,51 @@
 package io.sluice.internal.memory;
 
-import io.sluice.CallInfo;
-import io.sluice.Codec;
-import io.sluice.Route;
+import io.sluice.Access;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
+import java.util.Set;
 import reactor.core.publisher.Mono;
 
 /**
  * The handles that one connection has received. A device ends a connection over a revoked key, so
  * an owner asks for the handle back first. Poller only.
  */
-public final class Borrowed {
-  /** Takes a key, and is answered once the peer has stopped using it. */
-  public static final Route.Call<Integer, Integer> RECALL =
-      Route.call("sluice.recall", Codec.int32(), Codec.int32());
-
+final class Borrowed {
   /** More than an owner may expose, so only the oldest from one that never asks are forgotten. */
-  private static final int MAX_KEYS = 2 * Exposures.MAX_EXPOSURES;
+  private static final int MAX_LIVE = 2 * Exposures.MAX_EXPOSURES;
 
-  private final SequencedMap<Integer, Grant> byKey = new LinkedHashMap<>(0);
+  /** A handle in a large message, or in a topic's backlog, can come after its recall. */
+  static final int MAX_RECALLED = 4096;
 
-  /** The handler of {@link #RECALL}. */
-  public static Mono<Integer> onRecall(CallInfo call, Integer key) {
-    Grant grant = ((OneSided) call.connection()).borrowed.byKey.remove(key);
-    return grant == null ? Mono.just(key) : grant.giveBack().thenReturn(key);
+  private final SequencedMap<Long, Grant> live = new LinkedHashMap<>(0);
+
+  /** The generation in which each of the latest keys was recalled. */
+  private final SequencedMap<Integer, Integer> recalled = new LinkedHashMap<>(0);
+
+  /** Completes once the handle is out of use. */
+  Mono<Void> onRecall(long handle) {
+    recalled.putLast(Grant.keyOf(handle), Grant.generationIn(handle));
+    if (recalled.size() > MAX_RECALLED) {
+      recalled.pollFirstEntry();
+    }
+    Grant grant = live.remove(handle);
+    return grant == null ? Mono.empty() : grant.giveBack();
   }
 
-  /** Returns the grant that all handles with this key share. */
-  Grant add(int key, Grant fresh) {
-    if (fresh.isEmpty()) {
+  /** Returns the rights that all copies of this handle share. */
+  Set<Access> add(int key, int generation, Grant fresh) {
+    if (fresh.isEmpty() || recalled.getOrDefault(key, -1) == generation) {
+      fresh.revoke();
       return fresh;
     }
-    Grant known = byKey.get(key);
+    long handle = Grant.numberOf(key, generation);
+    Grant known = live.get(handle);
     if (known != null && known.equals(fresh)) {
       return known;
     }
-    byKey.putLast(key, fresh);
-    if (byKey.size() > MAX_KEYS) {
-      byKey.pollFirstEntry();
+    live.putLast(handle, fresh);
+    if (live.size() > MAX_LIVE) {
+      live.pollFirstEntry();
     }
     return fresh;
   }

@@ -9,7 +9,9 @@ import io.sluice.internal.Failures;
 import io.sluice.verbs.MemoryRegion;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,6 +29,9 @@ final class Exposures {
   private final OneSided connection;
   private final Map<Extent, Shared> shared = new ConcurrentHashMap<>();
   private final AtomicInteger registered = new AtomicInteger();
+
+  /** The next generation of each key that was recalled, for longer than the peer remembers it. */
+  private final SequencedMap<Integer, Integer> generations = new LinkedHashMap<>(0);
 
   Exposures(OneSided connection) {
     this.connection = connection;
@@ -77,6 +82,20 @@ final class Exposures {
     return added;
   }
 
+  private synchronized int generationOf(int key) {
+    return generations.getOrDefault(key, 0);
+  }
+
+  private Mono<Void> recall(int key, int generation) {
+    synchronized (this) {
+      generations.putLast(key, (generation + 1) % Grant.GENERATIONS);
+      if (generations.size() > 2 * Borrowed.MAX_RECALLED) {
+        generations.pollFirstEntry();
+      }
+    }
+    return connection.recall(Grant.numberOf(key, generation));
+  }
+
   private static Set<io.sluice.verbs.Access> deviceRights(Set<Access> rights) {
     Set<io.sluice.verbs.Access> access = EnumSet.noneOf(io.sluice.verbs.Access.class);
     for (Access right : rights) {
@@ -108,7 +127,7 @@ final class Exposures {
               extent.whole(),
               bytes,
               deviceRights(extent.rights()),
-              key -> grant.revoke() ? connection.recall(key) : Mono.empty(),
+              key -> grant.revoke() ? recall(key, grant.generation) : Mono.empty(),
               () -> {
                 ended = true;
                 shares.set(0);
@@ -117,6 +136,7 @@ final class Exposures {
                 use.end();
               });
       MemoryRegion region = lease.registration.region();
+      grant.generation = generationOf(region.remoteKey());
       handle = new RemoteRegion(region.address(), extent.size(), region.remoteKey(), grant);
     }
   }

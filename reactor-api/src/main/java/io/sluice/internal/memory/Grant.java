@@ -19,11 +19,17 @@ import reactor.core.publisher.Mono;
  * record, so this is where it keeps the connection that it came by, and hears of its revocation.
  */
 public final class Grant extends AbstractSet<Access> {
+  /**
+   * A device gives a key out again, so its uses are counted, in the five bits that a handle spares.
+   */
+  public static final int GENERATIONS = 32;
+
   private final Set<Access> rights;
 
   /** Null at the owner's end. */
   private final @Nullable OneSided origin;
 
+  int generation;
   private volatile boolean sent;
   private volatile boolean revoked;
 
@@ -37,10 +43,10 @@ public final class Grant extends AbstractSet<Access> {
   }
 
   /** The rights of a handle that is being decoded, on whichever connection is being read. */
-  public static Set<Access> received(int key, Set<Access> rights) {
+  public static Set<Access> received(int key, int generation, Set<Access> rights) {
     Poller poller = CurrentPoller.get();
     return poller != null && poller.reader() instanceof OneSided connection
-        ? connection.borrowed.add(key, new Grant(rights, connection))
+        ? connection.borrowed.add(key, generation, new Grant(rights, connection))
         : rights;
   }
 
@@ -51,6 +57,23 @@ public final class Grant extends AbstractSet<Access> {
       return grant.revoked ? Set.of() : rights;
     }
     return rights;
+  }
+
+  public static int generationOf(Set<Access> rights) {
+    return rights instanceof Grant grant ? grant.generation : 0;
+  }
+
+  /** What names a handle in a recall. */
+  static long numberOf(int key, int generation) {
+    return (long) generation << Integer.SIZE | Integer.toUnsignedLong(key);
+  }
+
+  static int keyOf(long number) {
+    return (int) number;
+  }
+
+  static int generationIn(long number) {
+    return (int) (number >>> Integer.SIZE);
   }
 
   public static RemoteMemory originOf(RemoteRegion handle) {
@@ -67,7 +90,7 @@ public final class Grant extends AbstractSet<Access> {
     return handle.rights() instanceof Grant grant && connection.equals(grant.origin) ? grant : null;
   }
 
-  /** At the owner's end. Returns whether a peer may have the handle. */
+  /** Returns whether a peer may have the handle. */
   boolean revoke() {
     revoked = true;
     return sent;

@@ -47,9 +47,14 @@ public abstract class OneSided implements RemoteMemory {
 
   protected abstract Session session();
 
-  /** Completes, on the poller, once the peer has stopped using a key or has had its time to. */
-  protected Mono<Void> recall(int key) {
+  /** Completes, on the poller, once the peer has stopped using a handle or has had its time to. */
+  protected Mono<Void> recall(long handle) {
     return Mono.empty();
+  }
+
+  /** Refuses further transfers through a handle of the peer's, and completes once there is none. */
+  protected final Mono<Void> giveBack(long handle) {
+    return borrowed.onRecall(handle);
   }
 
   @Override

@@ -5,10 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.Codec;
 import io.sluice.Connection;
 import io.sluice.Counters;
-import io.sluice.ErrorCode;
 import io.sluice.Region;
 import io.sluice.RemoteRegion;
-import io.sluice.SluiceException;
 import io.sluice.buffer.SegmentBuffer;
 import io.sluice.internal.Outcome;
 import io.sluice.internal.call.Calls;
@@ -20,9 +18,10 @@ import io.sluice.internal.flow.Exchange;
 import io.sluice.internal.flow.Inbox;
 import io.sluice.internal.flow.MainOutput;
 import io.sluice.internal.flow.PollerScheduler;
-import io.sluice.internal.memory.Borrowed;
 import io.sluice.internal.memory.Notifier;
+import io.sluice.transport.TransportException;
 import io.sluice.transport.poller.Poller;
+import io.sluice.transport.poller.Timer;
 import io.sluice.transport.session.FramedSession;
 import io.sluice.transport.stream.Multiplexer;
 import io.sluice.transport.stream.Stream;
@@ -30,6 +29,9 @@ import io.sluice.transport.stream.StreamAcceptor;
 import io.sluice.verbs.Address;
 import io.sluice.verbs.Operation;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +40,10 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
-import reactor.util.retry.Retry;
 
 /** A {@link Connection} over a session. */
 final class DefaultConnection extends BaseConnection
     implements Connection, CallsThrough, StreamAcceptor {
-  private static final Duration RECALL_INTERVAL = Duration.ofMillis(10);
-
   private record Ends(
       MainOutput output, Inbox<Object> input, Notifier notifier, Inbox<Integer> notifications) {}
 
@@ -54,6 +53,7 @@ final class DefaultConnection extends BaseConnection
   private final Outcome draining = new Outcome();
   private final Calls calls;
   private final Duration closeTimeout;
+  private final Map<Long, Outcome> recalls = new HashMap<>(0);
   private final AtomicInteger unsentNotifications = new AtomicInteger();
   private final Outcome unusable = new Outcome();
   private @Nullable Ends ends;
@@ -101,6 +101,12 @@ final class DefaultConnection extends BaseConnection
   public void onNoMoreCalls() {
     dispatcher.onConnectionEnding();
     unusable.complete();
+  }
+
+  @Override
+  public void onClosed(@Nullable TransportException failure) {
+    List.copyOf(recalls.keySet()).forEach(this::onRecalled);
+    super.onClosed(failure);
   }
 
   @Override
@@ -177,22 +183,28 @@ final class DefaultConnection extends BaseConnection
   }
 
   @Override
-  protected Mono<Void> recall(int key) {
-    // The peer may have no place for a call just now, or be closing, and still be reading.
-    Retry soon =
-        Retry.fixedDelay(Long.MAX_VALUE, RECALL_INTERVAL)
-            .scheduler(scheduler)
-            .filter(DefaultConnection::isPassing);
-    return call(Borrowed.RECALL, key)
-        .retryWhen(soon)
-        .timeout(closeTimeout, scheduler)
-        .onErrorComplete()
-        .then();
+  protected Mono<Void> recall(long handle) {
+    if (!session.streams().recall(handle)) {
+      return Mono.empty();
+    }
+    Outcome answer = new Outcome();
+    recalls.put(handle, answer);
+    Timer limit = poller.newTimer(() -> onRecalled(handle));
+    limit.start(closeTimeout);
+    return answer.asMono().doOnTerminate(limit::cancel);
   }
 
-  private static boolean isPassing(Throwable failure) {
-    return failure instanceof SluiceException known
-        && (known.code() == ErrorCode.TOO_MANY_STREAMS || known.code() == ErrorCode.UNAVAILABLE);
+  @Override
+  public void onRecalled(long handle) {
+    Outcome answer = recalls.remove(handle);
+    if (answer != null) {
+      answer.complete();
+    }
+  }
+
+  @Override
+  public void onRecall(long handle) {
+    giveBack(handle).subscribe(null, null, () -> session.streams().answerRecall(handle));
   }
 
   @Override

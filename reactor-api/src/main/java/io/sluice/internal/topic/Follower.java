@@ -2,6 +2,7 @@ package io.sluice.internal.topic;
 
 import static java.util.Objects.requireNonNull;
 
+import io.netty.buffer.ByteBuf;
 import io.sluice.Caller;
 import io.sluice.Route;
 import io.sluice.SluiceException;
@@ -38,6 +39,10 @@ public final class Follower<T> {
     requireNonNull(caller, "caller");
     requireNonNull(route, "route");
     requireNonNull(request, "request");
+    if (request instanceof ByteBuf) {
+      throw new IllegalArgumentException(
+          "A follower sends its request again and again, so that cannot be a ByteBuf. Use byte[].");
+    }
     requireNonNull(from, "from");
     requireNonNull(retry, "retry");
     return Flux.defer(

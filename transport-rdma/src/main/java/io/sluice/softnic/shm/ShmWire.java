@@ -113,7 +113,10 @@ public final class ShmWire implements Wire {
     try {
       socket.connect(UnixDomainSocketAddress.of(path));
     } catch (IOException e) {
-      if (e instanceof ConnectException || Files.notExists(path)) {
+      // A listener that is restarting may have made the file again by now.
+      boolean absent =
+          String.valueOf(e.getMessage()).contains("No such file") || Files.notExists(path);
+      if (e instanceof ConnectException || absent) {
         throw new VerbsException(
             VerbsException.Reason.ADDRESS_UNAVAILABLE,
             "Nobody is listening at %s (in %s). Start the listener first, as the same user, or check the name."

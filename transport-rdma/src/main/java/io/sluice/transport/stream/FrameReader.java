@@ -132,6 +132,10 @@ final class FrameReader {
       multiplexer.onPeerDraining();
     } else if (type == Frames.DRAINED) {
       multiplexer.onPeerDrained();
+    } else if (type == Frames.RECALL) {
+      multiplexer.acceptor.onRecall(readCount(slot, at, payload));
+    } else if (type == Frames.RECALLED) {
+      multiplexer.acceptor.onRecalled(readCount(slot, at, payload));
     } else if ((type > 0 && type < Frames.DRAIN) || type == Frames.TYPE) {
       Stream stream = table.find(id);
       if (stream != null) {

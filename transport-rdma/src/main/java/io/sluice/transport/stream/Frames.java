@@ -26,6 +26,12 @@ final class Frames {
   /** The name of the type of the messages that follow. Always skippable. */
   static final int TYPE = 14;
 
+  /** Asks the peer to stop using a handle to this end's memory. Always skippable. */
+  static final int RECALL = 15;
+
+  /** The answer, once it has. Always skippable. */
+  static final int RECALLED = 16;
+
   /** Fills a slot up to the length that its port sends quickest. Always skippable. */
   static final int PADDING = 63;
 

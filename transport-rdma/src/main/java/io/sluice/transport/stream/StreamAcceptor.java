@@ -12,6 +12,12 @@ public interface StreamAcceptor {
   /** The peer is shutting down or the connection has ended, so no stream can be opened. */
   default void onNoMoreCalls() {}
 
+  /** The peer wants a handle back, and waits for {@link Multiplexer#answerRecall}. */
+  default void onRecall(long handle) {}
+
+  /** The peer has answered a {@link Multiplexer#recall}. */
+  default void onRecalled(long handle) {}
+
   /** This end has begun to shut down gracefully. */
   default void onDraining() {}
 

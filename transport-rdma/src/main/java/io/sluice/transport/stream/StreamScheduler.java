@@ -11,11 +11,18 @@ import org.jspecify.annotations.Nullable;
  * Decides who writes next: demand and cancels first, then the streams, a slot's worth each in turn.
  */
 final class StreamScheduler {
+  /** Twice the recalls and answers that two honest ends can owe. */
+  private static final int MAX_NOTICES = 1 << 16;
+
+  /** A frame about the whole connection, which holds one number. */
+  private record Notice(int type, long number) {}
+
   private final FrameWriter writer;
   private final Poller poller;
   private final StallClock noDemand;
   private final Runnable onWork;
   private final ArrayDeque<Stream> control = new ArrayDeque<>();
+  private final ArrayDeque<Notice> notices = new ArrayDeque<>(0);
   private final ArrayDeque<Stream> ready = new ArrayDeque<>();
 
   private @Nullable Stream inTurn;
@@ -49,6 +56,14 @@ final class StreamScheduler {
     if (!stream.awaitsControl) {
       stream.awaitsControl = true;
       control.addLast(stream);
+      onNewWork();
+    }
+  }
+
+  /** Drops it if the peer has taken none for long. Whoever waits for it has a time limit. */
+  void scheduleNotice(int type, long number) {
+    if (notices.size() < MAX_NOTICES) {
+      notices.addLast(new Notice(type, number));
       onNewWork();
     }
   }
@@ -108,7 +123,7 @@ final class StreamScheduler {
         turns = 0;
       }
     }
-    hasWork = waiting > 0 || !control.isEmpty() || owesDrain || owesDrained;
+    hasWork = waiting > 0 || !control.isEmpty() || !notices.isEmpty() || owesDrain || owesDrained;
   }
 
   private Stream next() {
@@ -125,6 +140,11 @@ final class StreamScheduler {
   private boolean writeControl() {
     owesDrain = owesDrain && !writer.writeEmpty(Frames.DRAIN, 0);
     owesDrained = owesDrained && !writer.writeEmpty(Frames.DRAINED, 0);
+    for (Notice notice; (notice = notices.peekFirst()) != null; notices.removeFirst()) {
+      if (!writer.writeNumber(notice.type() | Frames.SKIPPABLE, 0, notice.number())) {
+        return false;
+      }
+    }
     for (Stream stream; (stream = control.pollFirst()) != null; ) {
       if (!stream.writeControl()) {
         control.addFirst(stream);
