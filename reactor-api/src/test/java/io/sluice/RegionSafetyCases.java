@@ -270,7 +270,8 @@ interface RegionSafetyCases {
     RemoteRegion remote = peers.expose(Peers.filled(peers.owner(), size, 1), REMOTE_READ);
     Region sink = peers.user().register(Arena.ofAuto().allocate(size));
     MemorySegment expected = MemorySegment.ofArray(randomBytes(size, 1));
-    // The poller posts the READ in one turn, and polls its completion in a later one.
+    await(connection.read(remote, 0, sink.slice(0, 1)));
+    // With the sink registered, the poller posts the READ in one turn, and polls it in a later one.
     Mono<Long> posted = Mono.just(0L).publishOn(connection.scheduler());
 
     Mono<Long> firstWrongByteAtClose =
