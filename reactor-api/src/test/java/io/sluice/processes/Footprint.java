@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  *
  * @param descriptors sockets, event queues, devices and files in shared memory
  * @param mappings rings and device queues
- * @param threads Sluice's own
+ * @param threads Sluice's own, but for those that end by themselves when idle
  */
 public record Footprint(
     long descriptors, long mappings, long threads, long connections, long streams, long bytes) {
@@ -33,7 +33,7 @@ public record Footprint(
               .count(),
           mappings.filter(OURS.asPredicate()).count(),
           Thread.getAllStackTraces().keySet().stream()
-              .filter(thread -> thread.getName().startsWith("sluice-"))
+              .filter(thread -> thread.getName().startsWith("sluice-") && !runsSlowVerbs(thread))
               .count(),
           node.counters().get(Counter.OPEN_CONNECTIONS),
           node.counters().get(Counter.OPEN_STREAMS),
@@ -41,6 +41,10 @@ public record Footprint(
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  static boolean runsSlowVerbs(Thread thread) {
+    return thread.getName().startsWith("sluice-verbs");
   }
 
   private static String target(File descriptor) {

@@ -147,6 +147,11 @@ final class Peer {
         return Footprint.of(node);
       }
       case "memory" -> {
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+          if (Footprint.runsSlowVerbs(thread)) {
+            thread.join();
+          }
+        }
         return Memory.now();
       }
       default -> throw new IllegalArgumentException("No command is called " + words[0]);
