@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -237,7 +238,7 @@ class TwoHostsTest {
     connectAndWork(node, serve(PEER));
   }
 
-  @Test
+  @RepeatedTest(4) // The flush of a connection races the news of its device.
   @Tag("soak")
   void aClientLetsGoOfItsLastDeviceAndConnectsAgainOnItsReturn() {
     Node node = node(Settings.builder());
@@ -247,10 +248,14 @@ class TwoHostsTest {
     Shell.run("rdma", "link", "delete", DRIVER + "1");
     Shell.run("rdma", "link", "delete", DRIVER + "0");
 
-    assertThatThrownBy(() -> await(connection.onClose())).hasMessageContaining("removed");
-    assertFails(node.connect(address), ErrorCode.NO_DEVICE);
-    for (String number : List.of("0", "1")) {
-      Shell.run("rdma", "link", "add", DRIVER + number, "type", DRIVER, "netdev", "rdma" + number);
+    try {
+      assertThatThrownBy(() -> await(connection.onClose())).hasMessageContaining("removed");
+      assertFails(node.connect(address), ErrorCode.NO_DEVICE);
+    } finally {
+      for (String number : List.of("0", "1")) {
+        Shell.run(
+            "rdma", "link", "add", DRIVER + number, "type", DRIVER, "netdev", "rdma" + number);
+      }
     }
     connectAndWork(node, address);
   }
