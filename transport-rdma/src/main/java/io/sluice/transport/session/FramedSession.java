@@ -37,6 +37,11 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
   /** So that a miscounted credit fails loudly. */
   private static final int NO_RNR_RETRIES = 0;
 
+  /**
+   * A round trip with a wide margin, and the most that a peer who has left can delay a shutdown.
+   */
+  private static final Duration FIRST_MESSAGE_WAIT = Duration.ofSeconds(1);
+
   private static final long NO_GRACE = Long.MAX_VALUE;
 
   private final Handshake handshake;
@@ -407,7 +412,7 @@ public final class FramedSession extends Session implements SlotPort.Receiver, L
           Timer.deadlineAfter(poller.clock().nanoTime(), TimeUnit.NANOSECONDS.convert(grace));
       graceEnd = Math.min(graceEnd, end);
       deadline.startWithin(grace);
-      deadline.startWithin(limits.closeTimeout());
+      deadline.startWithin(FIRST_MESSAGE_WAIT);
     } else if (!hasOpened()) {
       fail(new TransportException(Fault.CLOSED, "The connection was closed before it opened."));
     } else if (!grace.isPositive()) {
